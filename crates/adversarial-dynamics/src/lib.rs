@@ -1,0 +1,1 @@
+//! Online learning in tabular MDPs whose transitions change adversarially.

@@ -1,0 +1,1 @@
+//! Experiments on adversarial MDPs: sweeps, resumable runs, statistics and reports.

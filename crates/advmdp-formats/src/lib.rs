@@ -1,0 +1,1 @@
+//! Readers for MDP tables, preference matrices, comparison logs and PrefLib ballots.

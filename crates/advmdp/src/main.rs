@@ -1,0 +1,3 @@
+//! The command line for online learning in adversarial tabular MDPs.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Hard instances and regret bounds for adversarial tabular MDPs.

@@ -1,0 +1,111 @@
+//! The one error type of the workspace.
+
+use std::fmt::Display;
+
+/// The result of anything that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What sort of failure an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A value, shape or file that can't be right.
+    Invalid,
+    /// A name that nothing has.
+    UnknownName,
+    /// A size past one of the stated limits.
+    Limit,
+    /// A call that the learner protocol forbids. Nothing has changed.
+    Protocol,
+    /// A checkpoint that is damaged, too new, or of something else.
+    Checkpoint,
+    /// A solver that did not converge.
+    Numerical,
+    /// Constraints that nothing satisfies.
+    Infeasible,
+    /// An objective with no least value.
+    Unbounded,
+    /// The operating system refused to read or write.
+    Io,
+    /// The caller asked for the work to stop.
+    Interrupted,
+}
+
+/// A failure, whose message names the place, the value and what would be right.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", .0.1)]
+pub struct Error(Box<(ErrorKind, String)>);
+
+impl Error {
+    /// An error of any kind.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new((kind, message.into())))
+    }
+
+    /// An error of the kind [`ErrorKind::Invalid`].
+    #[cold]
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, message)
+    }
+
+    /// The same error, with `place` in front of its message.
+    #[must_use]
+    pub fn at(mut self, place: impl Display) -> Self {
+        self.0.1 = format!("{place}: {}", self.0.1);
+        self
+    }
+
+    /// What sort of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.0
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(ErrorKind::Io, error.to_string())
+    }
+}
+
+/// Returns an error of the given kind (`Invalid` if none) unless the condition holds.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $kind:ident: $($message:tt)+) => {
+        if $condition {
+        } else {
+            return Err($crate::Error::new($crate::ErrorKind::$kind, format!($($message)+)));
+        }
+    };
+    ($condition:expr, $($message:tt)+) => {
+        $crate::ensure!($condition, Invalid: $($message)+)
+    };
+}
+
+/// The error for a `what` called `name` that isn't among `known`, with the nearest that is.
+pub fn unknown_name<S: AsRef<str>>(
+    what: &str,
+    name: &str,
+    known: impl IntoIterator<Item = S>,
+) -> Error {
+    const MOST_LISTED: usize = 16;
+    let known: Vec<S> = known.into_iter().collect();
+    let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+    let typed: String = name.to_lowercase().chars().take(200).collect();
+    let nearest = known
+        .iter()
+        .map(|candidate| (strsim::jaro_winkler(&typed, &candidate.to_lowercase()), candidate))
+        .filter(|(likeness, _)| *likeness > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    let hint = match nearest {
+        Some((_, candidate)) => format!("did you mean `{candidate}`?"),
+        None if known.is_empty() => "there are none".to_owned(),
+        None => {
+            let listed = known[..known.len().min(MOST_LISTED)].join("`, `");
+            let more = if known.len() > MOST_LISTED { ", …" } else { "" };
+            format!("expected one of `{listed}`{more}")
+        }
+    };
+    Error::new(ErrorKind::UnknownName, format!("unknown {what} `{name}`; {hint}"))
+}

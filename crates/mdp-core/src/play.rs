@@ -1,0 +1,108 @@
+//! The hot loop: episodes of one learner under one law.
+
+use crate::agent::Ledger;
+use crate::episode::Answer;
+use crate::law::{ProcessStepper, Source, Stepper, WorldStepper};
+use crate::numerics::Sum;
+use crate::score::Scorer;
+use crate::{
+    Choice, Environment, Episode, Error, Law, Layout, Learner, Random, Result, State, Step,
+};
+
+/// The learner's side of the score.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Tally {
+    pub(crate) loss: Sum,
+    /// Whether any episode was scored by the pairs that it happened to visit.
+    pub(crate) sampled: bool,
+}
+
+/// Everything that the loop touches, besides the learner.
+pub(crate) struct Court<'a> {
+    pub(crate) layout: &'a Layout,
+    pub(crate) law: &'a Law,
+    pub(crate) ledger: &'a mut Ledger,
+    pub(crate) random: &'a mut Random,
+    pub(crate) scorer: &'a mut Scorer,
+    pub(crate) tally: &'a mut Tally,
+    pub(crate) episode: &'a mut Episode,
+    pub(crate) observer: Option<&'a mut dyn Environment>,
+}
+
+/// A learner with the loop compiled for it, so that a step makes no virtual call.
+pub(crate) trait Player: Learner {
+    fn play(&mut self, court: Court<'_>, episodes: u64) -> Result<()>;
+}
+
+impl<L: Learner> Player for L {
+    fn play(&mut self, court: Court<'_>, episodes: u64) -> Result<()> {
+        match court.law.source() {
+            Source::Worlds(chances, worlds) => {
+                play(self, WorldStepper::new(chances, worlds, 0), court, episodes)
+            }
+            Source::Process(process) => play(
+                self,
+                ProcessStepper { process: process.as_ref(), memory: [0; 4] },
+                court,
+                episodes,
+            ),
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn chosen_pair(layout: &Layout, state: State, choice: Choice) -> Result<usize> {
+    #[cold]
+    fn no_such_action(layout: &Layout, state: State, action: usize) -> Error {
+        Error::invalid(format!(
+            "{}: action {action} was chosen, but there are {}",
+            layout.describe(state),
+            layout.action_count(state)
+        ))
+    }
+    layout
+        .pair(state, choice.action)
+        .ok_or_else(|| no_such_action(layout, state, choice.action.index()))
+}
+
+#[inline(never)]
+fn play(
+    learner: &mut impl Learner,
+    mut stepper: impl Stepper,
+    court: Court<'_>,
+    episodes: u64,
+) -> Result<()> {
+    let Court { layout, law, ledger, random, scorer, tally, episode, mut observer } = court;
+    let horizon = layout.horizon();
+    // Local copies of the streams can stay in registers.
+    let (mut choices, mut draws) = (ledger.random.clone(), random.clone());
+    for _ in 0..episodes {
+        episode.number = ledger.begun;
+        episode.note = learner.begin(ledger.begun, &mut choices)?;
+        episode.steps.clear();
+        ledger.begun += 1;
+        let expected = scorer.value(law, learner.behaviour())?;
+        let (mut state, mut visited) = (stepper.start(&mut draws), 0.0);
+        for layer in 0..horizon {
+            let choice = learner.choose(episode, state, &mut choices)?;
+            let draw = stepper.step(
+                layer,
+                state,
+                choice.action,
+                chosen_pair(layout, state, choice)?,
+                &mut draws,
+            );
+            episode.steps.push(Step::new(state, choice, Answer::Given(draw.outcome)));
+            visited += draw.loss;
+            state = draw.next;
+        }
+        learner.learn(episode)?;
+        if let Some(observer) = &mut observer {
+            observer.observe(episode);
+        }
+        tally.loss.add(expected.unwrap_or(visited));
+        tally.sampled |= expected.is_none();
+    }
+    (ledger.random, *random) = (choices, draws);
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! The occupancy polytope of a layered MDP: entropy FTRL, linear programs and confidence boxes.

@@ -1,0 +1,1 @@
+//! Online learning from adversarial preferences in tabular MDPs.

@@ -1,0 +1,1 @@
+//! Independent oracles, which the tests in this package and the benchmarks share.

@@ -1,0 +1,166 @@
+//! Timing, counting memory, and the rows of the table.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::fmt;
+use std::hint::black_box;
+use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
+use std::time::Instant;
+
+/// What a measured figure must be.
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    AtLeast(f64),
+    AtMost(f64),
+}
+
+/// One line of the table.
+pub(super) struct Row {
+    pub(super) work: String,
+    /// What the work is compared with.
+    pub(super) peer: String,
+    /// The two raw figures, such as "12 µs against 4.1 ms".
+    pub(super) detail: String,
+    pub(super) measured: f64,
+    /// What follows a figure, such as "× as fast" or " bytes".
+    pub(super) unit: &'static str,
+    pub(super) target: Target,
+}
+
+impl Row {
+    /// Work that must be at least `target` times as fast as its peer. Times are in seconds.
+    pub(super) fn faster(work: &str, peer: &str, [ours, theirs]: [f64; 2], target: f64) -> Self {
+        Self {
+            measured: theirs / ours,
+            unit: "× as fast",
+            target: Target::AtLeast(target),
+            ..Self::within(work, peer, [ours, theirs], target)
+        }
+    }
+
+    /// Work that may take at most `target` times as long as its peer. Times are in seconds.
+    pub(super) fn within(work: &str, peer: &str, [ours, theirs]: [f64; 2], target: f64) -> Self {
+        let detail = format!("{} against {}", duration(ours), duration(theirs));
+        Self {
+            work: work.to_owned(),
+            peer: peer.to_owned(),
+            detail,
+            measured: ours / theirs,
+            unit: "× the time",
+            target: Target::AtMost(target),
+        }
+    }
+
+    /// Work that may take at most `target` of memory, in `unit`.
+    pub(super) fn memory(work: &str, measured: f64, unit: &'static str, target: f64) -> Self {
+        Self {
+            work: work.to_owned(),
+            peer: "a limit".to_owned(),
+            detail: "peak heap".to_owned(),
+            measured,
+            unit,
+            target: Target::AtMost(target),
+        }
+    }
+}
+
+impl fmt::Display for Row {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (sign, target, met) = match self.target {
+            Target::AtLeast(target) => ('≥', target, self.measured >= target),
+            Target::AtMost(target) => ('≤', target, self.measured <= target),
+        };
+        let Self { work, peer, detail, unit, .. } = self;
+        let verdict = if met { "met" } else { "**missed**" };
+        write!(
+            formatter,
+            "| {work} | {peer} | {detail} | {}{unit} | {sign} {target} | {verdict} |",
+            figure(self.measured)
+        )
+    }
+}
+
+/// A number to about three significant digits.
+fn figure(value: f64) -> String {
+    format!("{value:.*}", usize::from(value < 100.0) + usize::from(value < 10.0))
+}
+
+fn duration(seconds: f64) -> String {
+    let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
+    let (scale, unit) =
+        units.into_iter().find(|(scale, _)| seconds >= *scale).unwrap_or((1e-9, "ns"));
+    format!("{} {unit}", figure(seconds / scale))
+}
+
+/// The seconds that `work` takes once.
+pub(super) fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    let result = black_box(work());
+    let elapsed = start.elapsed();
+    drop(result);
+    elapsed.as_secs_f64()
+}
+
+/// The fastest of `rounds` timings of each, taken in turn so that both meet the same machine.
+pub(super) fn side_by_side<A, B>(
+    rounds: usize,
+    mut ours: impl FnMut() -> mdp_core::Result<A>,
+    mut theirs: impl FnMut() -> mdp_core::Result<B>,
+) -> mdp_core::Result<[f64; 2]> {
+    fn timed<T>(work: impl FnOnce() -> mdp_core::Result<T>) -> mdp_core::Result<f64> {
+        let mut result = None;
+        let seconds = seconds(|| result = Some(black_box(work())));
+        result.transpose().map(|_| seconds)
+    }
+    (0..rounds).try_fold([f64::INFINITY; 2], |[a, b], _| {
+        Ok([a.min(timed(&mut ours)?), b.min(timed(&mut theirs)?)])
+    })
+}
+
+static COUNTING: AtomicBool = AtomicBool::new(false);
+static LIVE: AtomicIsize = AtomicIsize::new(0);
+static PEAK: AtomicIsize = AtomicIsize::new(0);
+
+struct Counter;
+
+#[global_allocator]
+static ALLOCATOR: Counter = Counter;
+
+fn count(bytes: isize) {
+    if COUNTING.load(Relaxed) {
+        PEAK.fetch_max(LIVE.fetch_add(bytes, Relaxed) + bytes, Relaxed);
+    }
+}
+
+// SAFETY: every call goes to the system allocator with the caller's own arguments.
+#[allow(unsafe_code)]
+unsafe impl GlobalAlloc for Counter {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize);
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        count(-(layout.size() as isize));
+        unsafe { System.dealloc(pointer, layout) }
+    }
+
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        count(size as isize - layout.size() as isize);
+        unsafe { System.realloc(pointer, layout, size) }
+    }
+}
+
+/// What `work` returns, and the most bytes of heap that it held at once.
+pub(super) fn peak_bytes<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    LIVE.store(0, Relaxed);
+    PEAK.store(0, Relaxed);
+    COUNTING.store(true, Relaxed);
+    let result = work();
+    COUNTING.store(false, Relaxed);
+    (result, PEAK.load(Relaxed) as f64)
+}
