@@ -1,0 +1,175 @@
+//! The `soft-backup` learner.
+
+mod plan;
+mod rates;
+
+use std::collections::BTreeMap;
+
+use mdp_core::checkpoint::{decode, encode};
+use mdp_core::support::Tuning;
+use mdp_core::{
+    Behaviour, Choice, Episode, Error, ErrorKind, Feedback, Learner, LearnerKind, Options, Random,
+    Result, Setting, State,
+};
+
+use crate::charges::{Charges, Sizes};
+use crate::estimators::two_sided;
+use crate::{Pair, keys};
+use plan::{Basis, Plan, Planner};
+use rates::Formulas;
+
+/// `soft-backup`: the recommended learner for duels with known transitions.
+///
+/// It keeps one charge B(s, i) for each state and arm, and plans by a soft Bellman backup, which is
+/// FTRL with the conditional entropy of the policy:
+///
+/// ```math
+/// z(s,(i,j)) = -\frac{\eta}{2}\bigl(B(s,i) + B(s,j)\bigr) + \sum_{s'} P(s' \mid s,(i,j))\, v(s'),
+/// \qquad v(s) = \log \sum_a e^{z(s,a)}
+/// ```
+///
+/// In each state it plays a uniform pair with probability γ, and otherwise softmax z. The loser of
+/// a uniform pair is charged K / (2γ·q(s)). A plan is held for a batch of episodes, during which a
+/// step takes constant time. It never needs the number of episodes, and episodes may overlap.
+///
+/// It is in neither paper. Its regret bound, O((H³SK·log K)^⅓·T^⅔) against an oblivious adversary,
+/// is our own derivation and not a reviewed theorem.
+pub fn soft_backup() -> LearnerKind {
+    LearnerKind::new("soft-backup", SoftBackup::new)
+        .with_summary("A soft Bellman backup on Borda charges: the recommended learner for duels with known transitions.")
+        .with_key(Tuning::key())
+        .with_key(keys::learning_rate())
+        .with_key(keys::exploration_rate())
+        .with_key(keys::batch())
+        .with_feedback(Feedback::Duels)
+        .with_transitions(|_| true)
+        .with_overlap()
+        .with_exponent(2.0 / 3.0)
+}
+
+struct SoftBackup {
+    planner: Planner,
+    charges: Charges,
+    plan: Plan,
+    /// Earlier plans that open episodes still follow. An episode keeps to one plan, because the
+    /// weight 1/q(s) is only right if that plan chose all the steps before s.
+    retired: BTreeMap<u64, Plan>,
+}
+
+impl SoftBackup {
+    fn new(setting: &Setting, options: &Options) -> Result<Self> {
+        let mut planner = Planner::new(
+            setting.require_transitions()?,
+            setting,
+            Formulas::new(Sizes::new(setting), options),
+        );
+        let charges = Charges::new(setting);
+        let plan = planner.plan(Basis { first: 0, charges: charges.clone(), open: 0 });
+        Ok(Self { planner, charges, plan, retired: BTreeMap::new() })
+    }
+
+    #[inline(never)]
+    fn replan(&mut self, number: u64) {
+        if self.plan.basis.open > 0 {
+            self.retired.insert(self.plan.basis.first, self.plan.clone());
+        }
+        let basis = &mut self.plan.basis;
+        (basis.first, basis.open) = (number, 0);
+        basis.charges.copy_from(&self.charges);
+        self.planner.refresh(&mut self.plan);
+    }
+
+    #[inline(always)]
+    fn plan_of(&mut self, episode: &Episode) -> Result<&mut Plan> {
+        if episode.note() == self.plan.basis.first {
+            Ok(&mut self.plan)
+        } else {
+            retired_plan(&mut self.retired, episode.note())
+        }
+    }
+}
+
+#[cold]
+fn retired_plan(retired: &mut BTreeMap<u64, Plan>, first: u64) -> Result<&mut Plan> {
+    retired.get_mut(&first).ok_or_else(|| {
+        Error::new(ErrorKind::Protocol, "the episode follows a plan that this learner doesn't have")
+    })
+}
+
+impl Learner for SoftBackup {
+    #[inline(always)]
+    fn begin(&mut self, number: u64, _: &mut Random) -> Result<u64> {
+        if number.saturating_sub(self.plan.basis.first) >= self.plan.rates.batch {
+            self.replan(number);
+        }
+        self.plan.basis.open += 1;
+        Ok(self.plan.basis.first)
+    }
+
+    #[inline(always)]
+    fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
+        Ok(self.plan_of(episode)?.choose(state, random))
+    }
+
+    #[inline(always)]
+    fn learn(&mut self, episode: &Episode) -> Result<()> {
+        let basis = &mut self.plan_of(episode)?.basis;
+        basis.open = basis.open.saturating_sub(1);
+        if basis.open == 0 && episode.note() != self.plan.basis.first {
+            self.retired.remove(&episode.note());
+        }
+        let arms = self.charges.arms();
+        for step in episode.steps().iter().filter(|step| step.note() > 0.0) {
+            for (arm, charge) in step.outcome().into_iter().flat_map(|outcome| {
+                two_sided(Pair::from_action(step.action(), arms), outcome, arms, step.note())
+            }) {
+                *self.charges.total_mut(step.state(), arm) += charge;
+            }
+        }
+        self.charges.episodes += u64::from(!episode.steps().is_empty());
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn behaviour(&self) -> Behaviour<'_> {
+        Behaviour::Markov(&self.plan.policy)
+    }
+
+    fn borda_scores(&self, state: State) -> Option<Vec<f64>> {
+        self.charges.borda_scores(state)
+    }
+
+    fn parameters(&self) -> Options {
+        let rates = self.plan.rates;
+        let parameters =
+            Tuning::parameters(self.planner.formulas.theory).with("batch", rates.batch);
+        parameters
+            .with("learning_rate", rates.learning_rate)
+            .with("exploration_rate", rates.exploration_rate)
+    }
+
+    fn save(&self) -> Result<Option<Vec<u8>>> {
+        let retired: Vec<&Basis> = self.retired.values().map(|plan| &plan.basis).collect();
+        encode(&(&self.charges, &self.plan.basis, retired)).map(Some)
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<()> {
+        let (charges, current, retired): (Charges, Basis, Vec<Basis>) = decode(saved)?;
+        self.charges.restore(&charges)?;
+        let mut plan = |saved: Basis| -> Result<Plan> {
+            let mut charges = self.charges.clone();
+            charges.restore(&saved.charges)?;
+            mdp_core::ensure!(
+                saved.open <= mdp_core::limits::EPISODES,
+                "a saved plan can't be right"
+            );
+            Ok(self.planner.plan(Basis { charges, ..saved }))
+        };
+        self.plan = plan(current)?;
+        self.retired = retired
+            .into_iter()
+            .map(|basis| Ok((basis.first, plan(basis)?)))
+            .collect::<Result<_>>()?;
+        Ok(())
+    }
+}

@@ -1,0 +1,61 @@
+//! The parameters of a plan.
+
+use mdp_core::Options;
+use mdp_core::support::Tuning;
+
+use crate::charges::Sizes;
+
+/// The factor c on the learning rate with `practical`. With `theory` it is 1.
+const PRACTICAL_SPEED: f64 = 6.0;
+/// With `practical`, a charge is at most 1 / (`PRACTICAL_CAP` · η). That is biased, but keeps one
+/// unlucky duel in a state that is seldom reached from hiding the state for long.
+const PRACTICAL_CAP: f64 = 0.1;
+
+/// The formulas, and whatever was set by hand in their place.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Formulas {
+    sizes: Sizes,
+    pub(super) theory: bool,
+    learning_rate: Option<f64>,
+    exploration_rate: Option<f64>,
+    batch: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Rates {
+    /// η.
+    pub(super) learning_rate: f64,
+    /// γ.
+    pub(super) exploration_rate: f64,
+    pub(super) batch: u64,
+    /// What the cap adds to the chance of each uniform pair.
+    pub(super) padding: f64,
+}
+
+impl Formulas {
+    pub(super) fn new(sizes: Sizes, options: &Options) -> Self {
+        let [learning_rate, exploration_rate, batch] =
+            ["learning_rate", "exploration_rate", "batch"].map(|name| options.number(name));
+        Self { sizes, theory: Tuning::is_theory(options), learning_rate, exploration_rate, batch }
+    }
+
+    /// The rates of a plan that starts at the episode numbered `number`, from 0.
+    pub(super) fn at(&self, number: u64) -> Rates {
+        let (Sizes { horizon, states, arms }, t) = (self.sizes, number as f64 + 1.0);
+        let (size, log_actions) = (states * arms, 2.0 * libm::log(arms));
+        let (speed, cap) = if self.theory { (1.0, 0.0) } else { (PRACTICAL_SPEED, PRACTICAL_CAP) };
+        let learning_rate = self
+            .learning_rate
+            .unwrap_or_else(|| speed * libm::cbrt(log_actions * log_actions / (size * t * t)));
+        let exploration_rate = self
+            .exploration_rate
+            .unwrap_or_else(|| libm::cbrt(size * log_actions / t).min(1.0) / horizon);
+        let batch = self.batch.unwrap_or(size / (exploration_rate * horizon * horizon));
+        Rates {
+            learning_rate,
+            exploration_rate,
+            batch: (batch as u64).max(1),
+            padding: cap * learning_rate / (2.0 * arms),
+        }
+    }
+}

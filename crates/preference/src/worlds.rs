@@ -1,0 +1,65 @@
+//! Worlds whose only feedback is who won.
+
+use std::borrow::Borrow;
+
+use mdp_core::support::check_unit;
+use mdp_core::{Error, Mdp, Random, Result, State, World, Worlds, ensure};
+
+use crate::PreferenceMatrix;
+use crate::matrix::check_arms;
+
+/// The world in which each state of `mdp` has the given `preferences`.
+///
+/// A state's actions are its K² ordered pairs, and a pair loses 1 minus the mean of its arms' Borda
+/// scores. Each step after an early end loses `ended_loss`, which is required where an episode can
+/// end early: a silent 0 would teach learners to end episodes.
+pub fn duel_world<M: Borrow<PreferenceMatrix>>(
+    mdp: &Mdp,
+    ended_loss: Option<f64>,
+    mut preferences: impl FnMut(State) -> Result<M>,
+) -> Result<World> {
+    let layout = mdp.layout();
+    ended_loss.map_or(Ok(()), |loss| check_unit("`ended_loss`", loss))?;
+    let (mut losses, mut left_wins) =
+        (Vec::with_capacity(layout.pair_count()), Vec::with_capacity(layout.pair_count()));
+    for state in layout.states() {
+        if layout.is_ended(state) {
+            let missing = "an episode can end early, so `ended_loss` is required: what each step after the end loses, from 0 to 1 (an average duel loses 0.5)";
+            losses.push(ended_loss.ok_or_else(|| Error::invalid(missing))?);
+            left_wins.push(0.5);
+            continue;
+        }
+        let matrix = preferences(state)?;
+        let (matrix, actions) = (matrix.borrow(), layout.action_count(state));
+        let arms = matrix.arms();
+        ensure!(
+            arms * arms == actions,
+            "state `{}` has {actions} actions, but its {arms} arms make {} pairs",
+            layout.state_name(state),
+            arms * arms
+        );
+        losses.extend(matrix.losses());
+        left_wins.extend_from_slice(matrix.probabilities());
+    }
+    World::duels(mdp, losses, left_wins)
+}
+
+/// Bradley–Terry utilities, uniform in [−2, 2].
+pub(crate) fn random_utilities(arms: usize, random: &mut Random) -> Vec<f64> {
+    (0..arms).map(|_| 4.0 * random.uniform() - 2.0).collect()
+}
+
+/// `random-preference`: `phases` equal shares of `episodes`, each with new Bradley–Terry
+/// preferences in every state of `mdp`, from utilities that are uniform in [−2, 2].
+pub fn random_preference(
+    mdp: &Mdp,
+    phases: usize,
+    episodes: u64,
+    random: &mut Random,
+) -> Result<Worlds> {
+    let arms = mdp.layout().max_actions().isqrt();
+    check_arms(arms)?;
+    Worlds::equal_phases(mdp, phases, episodes, || {
+        duel_world(mdp, None, |_| PreferenceMatrix::bradley_terry(&random_utilities(arms, random)))
+    })
+}
