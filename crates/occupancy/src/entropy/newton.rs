@@ -1,0 +1,78 @@
+//! Newton's method on the residual log q − w.
+
+use super::Convergence;
+use super::flow::Flow;
+use super::graph::Graph;
+use super::krylov::{Krylov, add_scaled, norm};
+
+/// The residual to reach, where rounding allows.
+pub(super) const TOLERANCE: f64 = 1e-10;
+const MOST_STEPS: usize = 200;
+const MOST_HALVINGS: usize = 40;
+
+#[derive(Clone, Debug)]
+pub(super) struct Newton {
+    /// The iterate, w.
+    pub(super) guess: Vec<f64>,
+    pub(super) flow: Flow,
+    krylov: Krylov,
+    residual: Vec<f64>,
+    direction: Vec<f64>,
+    origin: Vec<f64>,
+}
+
+impl Newton {
+    pub(super) fn new(graph: &Graph) -> Self {
+        let nodes = vec![0.0; graph.node_count()];
+        Self {
+            guess: nodes.clone(),
+            flow: Flow::new(graph),
+            krylov: Krylov::new(nodes.len()),
+            residual: nodes.clone(),
+            direction: nodes.clone(),
+            origin: nodes,
+        }
+    }
+
+    /// Improves the guess until its residual is below [`TOLERANCE`] or stops falling.
+    pub(super) fn run(&mut self, graph: &Graph, log_weights: &[f64], rounding: f64) -> Convergence {
+        let mut residual = self.evaluate(graph, log_weights);
+        let mut steps = 0;
+        while residual >= TOLERANCE && steps < MOST_STEPS {
+            let accuracy = (residual * (0.01 * residual).min(0.01)).max(0.3 * TOLERANCE);
+            let multiply = |x: &[f64], y: &mut [f64]| self.flow.differentiate(graph, x, y);
+            self.krylov.solve(multiply, &self.residual, accuracy, &mut self.direction);
+            let halvings = if residual < rounding { 0 } else { MOST_HALVINGS };
+            let before = residual;
+            residual = self.search(graph, log_weights, before, halvings);
+            steps += 1;
+            if residual >= before || (before < rounding && residual > 0.5 * before) {
+                break;
+            }
+        }
+        Convergence { steps, residual }
+    }
+
+    /// Halves the step until the residual falls below `before`, and stays put if it never does.
+    fn search(&mut self, graph: &Graph, log_weights: &[f64], before: f64, halvings: usize) -> f64 {
+        self.origin.copy_from_slice(&self.guess);
+        let mut length = 1.0;
+        for _ in 0..=halvings {
+            add_scaled(&mut self.guess, length, &self.direction);
+            let residual = self.evaluate(graph, log_weights);
+            if residual < before {
+                return residual;
+            }
+            self.guess.copy_from_slice(&self.origin);
+            length *= 0.5;
+        }
+        self.evaluate(graph, log_weights)
+    }
+
+    fn evaluate(&mut self, graph: &Graph, log_weights: &[f64]) -> f64 {
+        self.flow.evaluate(graph, log_weights, &self.guess);
+        self.residual.copy_from_slice(&self.flow.log_visits);
+        add_scaled(&mut self.residual, -1.0, &self.guess);
+        norm(&self.residual)
+    }
+}
