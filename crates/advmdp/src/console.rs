@@ -1,0 +1,69 @@
+//! Standard output for results, and standard error for everything else.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use mdp_core::{Error, Result};
+
+/// `text` with its control characters escaped, so that a name can't drive the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
+}
+
+/// Writes a result and a newline. A reader that has gone away, such as `head`, is no error.
+pub(crate) fn print(text: &str) -> Result<()> {
+    match writeln!(std::io::stdout().lock(), "{text}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::from(error).at("can't write the results"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a message, as it is, to standard error.
+pub(crate) fn say(text: &str) {
+    let lines: Vec<String> = text.lines().map(printable).collect();
+    // There is nowhere left to report a failure to.
+    let _ = writeln!(std::io::stderr().lock(), "{}", lines.join("\n"));
+}
+
+/// Writes a note about the input to standard error.
+pub(crate) fn note(text: &str) {
+    say(&format!("note: {text}"));
+}
+
+/// Aligned columns. One whose cells are all numbers is aligned to the right.
+pub(crate) fn table(header: &[&str], rows: &[Vec<String>]) -> String {
+    let header = header.iter().map(|&cell| cell.to_owned()).collect();
+    let lines: Vec<Vec<String>> = std::iter::once(&header)
+        .chain(rows)
+        .map(|row| row.iter().map(|cell| printable(cell)).collect())
+        .collect();
+    let is_number = |cell: &str| cell.replace(',', "").parse::<f64>().is_ok();
+    let columns: Vec<(usize, bool)> = (0..header.len())
+        .map(|column| {
+            let cells = || lines.iter().filter_map(|line| line.get(column));
+            (
+                cells().map(|cell| cell.chars().count()).max().unwrap_or(0).min(200),
+                cells().skip(1).all(|cell| is_number(cell)),
+            )
+        })
+        .collect();
+    let line = |cells: &Vec<String>| {
+        let padded = cells.iter().zip(&columns).map(|(cell, &(width, right))| {
+            if right { format!("{cell:>width$}") } else { format!("{cell:width$}") }
+        });
+        padded.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    };
+    lines.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Opens an input file. One that can't be opened is bad input.
+pub(crate) fn open(path: &Path) -> Result<File> {
+    mdp_core::ensure!(!path.is_dir(), "{} is a folder, not a file", path.display());
+    File::open(path)
+        .map_err(|cause| Error::invalid(format!("can't open {}: {cause}", path.display())))
+}
