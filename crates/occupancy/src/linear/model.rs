@@ -1,0 +1,86 @@
+//! A program in `good_lp`'s terms.
+
+use std::ops::RangeInclusive;
+
+use good_lp::{
+    Constraint, Expression, ProblemVariables, ResolutionError, Solution, SolverModel, Variable,
+    microlp, variable,
+};
+use mdp_core::{Error, ErrorKind, Result};
+
+use super::LinearProgram;
+use crate::flow_constraints;
+
+/// Numbered columns and the constraints on them.
+#[derive(Default)]
+pub(super) struct Model {
+    problem: ProblemVariables,
+    columns: Vec<Variable>,
+    constraints: Vec<Constraint>,
+}
+
+impl Model {
+    /// A column for each pair and then each extra variable, under all of `program`'s constraints.
+    pub(super) fn new(program: &LinearProgram) -> Result<Self> {
+        let mut model = Self::default();
+        for _ in 0..program.mdp.layout().pair_count() {
+            model.column(&(0.0..=f64::INFINITY));
+        }
+        for (_, bounds) in &program.variables {
+            model.column(bounds);
+        }
+        for flow in flow_constraints(&program.mdp)? {
+            model.constrain(&flow.terms, &(flow.total..=flow.total));
+        }
+        for side in &program.constraints {
+            model.constrain(&side.terms, &side.bounds);
+        }
+        Ok(model)
+    }
+
+    /// Adds a column, and returns its number.
+    pub(super) fn column(&mut self, bounds: &RangeInclusive<f64>) -> usize {
+        self.columns.push(self.problem.add(variable().min(*bounds.start()).max(*bounds.end())));
+        self.columns.len() - 1
+    }
+
+    /// The sum of `terms` over their largest coefficient, and that coefficient's size. The simplex
+    /// method's tolerances are absolute, so it must not see the caller's units.
+    fn scaled(&self, terms: impl Iterator<Item = (usize, f64)> + Clone) -> (Expression, f64) {
+        let largest = terms.clone().fold(0.0, |most, term| term.1.abs().max(most));
+        let unit = if largest > 0.0 { largest } else { 1.0 };
+        (terms.map(|(column, value)| value / unit * self.columns[column]).sum(), unit)
+    }
+
+    pub(super) fn constrain(&mut self, terms: &[(usize, f64)], bounds: &RangeInclusive<f64>) {
+        let (sum, unit) = self.scaled(terms.iter().copied());
+        let (least, most) = (*bounds.start(), *bounds.end());
+        if least == most {
+            return self.constraints.push(sum.eq(most / unit));
+        }
+        self.constraints.extend(least.is_finite().then(|| sum.clone().geq(least / unit)));
+        self.constraints.extend(most.is_finite().then(|| sum.leq(most / unit)));
+    }
+
+    /// Every column's value at an optimum. Columns past the end of `costs` are free of charge.
+    pub(super) fn minimise(self, costs: &[f64]) -> Result<Vec<f64>> {
+        let (objective, _) = self.scaled(costs.iter().copied().enumerate());
+        let problem = self.problem.minimise(objective).using(microlp).with_all(self.constraints);
+        let solution = problem.solve().map_err(failure)?;
+        Ok(self.columns.iter().map(|&column| solution.value(column)).collect())
+    }
+}
+
+fn failure(cause: ResolutionError) -> Error {
+    match cause {
+        ResolutionError::Infeasible => Error::new(
+            ErrorKind::Infeasible,
+            "no policy satisfies all the side constraints; loosen one of them",
+        ),
+        ResolutionError::Unbounded => Error::new(
+            ErrorKind::Unbounded,
+            "the objective has no least value; bound or constrain the extra variables",
+        ),
+        cause => Error::new(ErrorKind::Numerical, format!("the simplex method failed: {cause}")),
+    }
+}
