@@ -1,1 +1,55 @@
 //! Online learning in tabular MDPs whose transitions change adversarially.
+//!
+//! When transitions change between episodes, the states met so far hint at which world holds, and
+//! the best fixed policy depends on the whole history. This crate has the two learners of *Minimax
+//! Optimal Adversarial Reinforcement Learning* that compete with such policies, [`ad_ftrl`] and
+//! [`ad_md`], each solved exactly in O(H·A) an episode. [`ChangingWorlds`] scores them, and
+//! [`ucbvi`] and [`open_loop_exp3`] are the baselines that fall short.
+//!
+//! ```
+//! use adversarial_dynamics::{ChangingWorlds, ad_ftrl, best_history_policy, best_markov_policy};
+//! use mdp_core::{Layout, Mdp, Options, Run, Schedule, World, Worlds};
+//!
+//! // The second state shows the world. In the third, each world punishes another action.
+//! let layout = Layout::new(&[vec![1], vec![1, 1], vec![2]], &[1.0])?;
+//! let world = |which: usize| {
+//!     let next = |state: mdp_core::State| if state.index() == 0 { which } else { 0 };
+//!     let mdp = Mdp::new(&layout, |state, _| vec![(next(state), 1.0)])?;
+//!     World::new(&mdp, vec![0.0, 0.0, 0.0, which as f64, 1.0 - which as f64])
+//! };
+//! let weighted = vec![(1.0, world(0)?), (1.0, world(1)?)];
+//! assert_eq!(best_markov_policy(&weighted)?.value, 0.5);
+//! assert_eq!(best_history_policy(&weighted)?.value, 0.0);
+//!
+//! let environment = ChangingWorlds::new(Worlds::new(weighted, Schedule::Random)?)?;
+//! let mut run = Run::new(Box::new(environment), &ad_ftrl(), &Options::new(), 10_000, 0)?;
+//! assert!(run.complete()? < 200.0); // any Markov policy has 5,000
+//! # Ok::<(), mdp_core::Error>(())
+//! ```
+
+mod beliefs;
+mod best;
+mod changing;
+mod floor;
+mod importance;
+pub mod limits;
+mod open_loop;
+mod random_loss;
+mod rates;
+mod trajectory;
+mod tree;
+mod ucbvi;
+
+pub use best::{Best, best_history_policy, best_markov_policy};
+pub use changing::ChangingWorlds;
+pub use importance::{Estimate, estimate_value};
+pub use mdp_core::HistoryPolicy;
+pub use open_loop::open_loop_exp3;
+pub use random_loss::random_loss;
+pub use trajectory::{ad_ftrl, ad_md};
+pub use ucbvi::ucbvi;
+
+/// Every kind of learner in this crate.
+pub fn learners() -> Vec<mdp_core::LearnerKind> {
+    vec![ad_ftrl(), ad_md(), ucbvi(), open_loop_exp3()]
+}

@@ -95,11 +95,8 @@ impl HistoryPolicy {
     /// The distribution over the actions of `state`, after `history`.
     pub fn at(&self, history: &[(State, Action)], state: State) -> Result<Vec<f64>> {
         self.check(history, state)?;
-        let via = history
-            .iter()
-            .try_fold(None, |via, &(state, action)| Some(Some((self.child(via, state)?, action))));
         let actions = self.layout.action_count(state);
-        Ok(match via.and_then(|via| self.child(via, state)) {
+        Ok(match self.find(history.iter().copied(), state) {
             Some(node) => self.probabilities(node).to_vec(),
             None => vec![1.0 / actions as f64; actions],
         })
@@ -184,7 +181,27 @@ impl HistoryPolicy {
         (node != NONE).then_some(node as usize)
     }
 
-    /// The same, storing it as uniform if it is new.
+    /// Whether `node` is that history. It needn't be a node at all.
+    #[inline]
+    pub fn is_child(&self, node: usize, via: Option<(usize, Action)>, state: State) -> bool {
+        self.arena
+            .nodes
+            .get(node)
+            .is_some_and(|node| node.via == self.slot(via) && node.state == state)
+    }
+
+    /// The stored history that `state` makes after the pairs of `history`.
+    pub fn find(
+        &self,
+        mut history: impl Iterator<Item = (State, Action)>,
+        state: State,
+    ) -> Option<usize> {
+        let via = history
+            .try_fold(None, |via, (state, action)| Some(Some((self.child(via, state)?, action))))?;
+        self.child(via, state)
+    }
+
+    /// The history that `state` makes after `via`, stored as uniform if it is new.
     #[inline]
     pub fn insert(&mut self, via: Option<(usize, Action)>, state: State) -> Result<usize> {
         let slot = self.slot(via);
