@@ -1,1 +1,41 @@
 //! Hard instances and regret bounds for adversarial tabular MDPs.
+//!
+//! Each instance hides its optimum by a seed, and makes it better than the rest by a `gap`. A wide
+//! gap is soon found and a narrow one costs little, so each has a hardest gap for a given number of
+//! episodes. [`bounds`] has the theorems' formulas, with their conditions.
+//!
+//! | instance | feedback | transitions | forces regret of order |
+//! |---|---|---|---|
+//! | [`hard_loss`] | losses | fixed | √(HSAT) |
+//! | [`hard_preference`] | duels | fixed | (H²SK)^⅓·T^⅔ |
+//! | [`hard_dynamics`] | losses | adversarial | √((width·actions)^H·T), as its paper claims |
+//! | [`history_example`] | losses | adversarial | T, for any Markov policy |
+//!
+//! ```
+//! use lower_bounds::{bounds, hard_dynamics, hard_dynamics_gap};
+//! use mdp_core::{Options, Run};
+//!
+//! let (horizon, width, actions, episodes) = (2, 2, 2, 100_000);
+//! let gap = hard_dynamics_gap(horizon, width, actions, episodes);
+//! let instance = hard_dynamics(horizon, width, actions, gap, 0)?;
+//! let learner = adversarial_dynamics::ad_ftrl();
+//! let regret = Run::new(Box::new(instance), &learner, &Options::new(), episodes, 0)?.complete()?;
+//!
+//! let bound = bounds::dynamics_lower(horizon, width, actions, episodes);
+//! assert!(bound.applies() && bound.is_explicit() && regret > bound.value());
+//! # Ok::<(), mdp_core::Error>(())
+//! ```
+
+pub mod bounds;
+mod checks;
+mod dynamics;
+mod example;
+mod gaps;
+mod loss;
+mod preference;
+
+pub use self::preference::hard_preference;
+pub use dynamics::{HardDynamics, hard_dynamics};
+pub use example::history_example;
+pub use gaps::{hard_dynamics_gap, hard_loss_gap, hard_preference_gap};
+pub use loss::hard_loss;

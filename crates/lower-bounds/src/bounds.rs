@@ -1,0 +1,164 @@
+//! The regret bounds of the two papers, as functions.
+//!
+//! H is the horizon, S the number of states over all layers, A the actions of a state, K the arms
+//! and T the episodes. The papers are *Reinforcement Learning from Adversarial Preferences in
+//! Tabular MDPs* (Pref) and *Minimax Optimal Adversarial Reinforcement Learning* (Dyn).
+//!
+//! | function | side | source | constant |
+//! |---|---|---|---|
+//! | [`loss_lower`] | lower | Pref, Theorem 1 | order only |
+//! | [`loss_upper`] | upper | Pref, Section 4.1 | order only |
+//! | [`preference_lower`] | lower | Pref, Theorem 2 | order only |
+//! | [`global_upper`] | upper | Pref, Theorem 3 | explicit, from its proof |
+//! | [`policy_optimization_upper`] | upper | Pref, Theorem 4 | order only |
+//! | [`unknown_transitions_upper`] | upper | Pref, Theorem 11 | order only |
+//! | [`dynamics_upper`] | upper | Dyn, Theorem 5.1 | order only |
+//! | [`dynamics_lower`] | lower | Dyn, Theorem 5.2 | explicit, as claimed |
+//!
+//! An order is evaluated with the constant 1, and without any logarithm that its theorem hides.
+//! Compare its slope with a measurement, never its level.
+
+/// A theorem's bound on the expected regret, at one size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bound {
+    value: f64,
+    explicit: bool,
+    applies: bool,
+    formula: &'static str,
+    conditions: &'static str,
+}
+
+impl Bound {
+    fn order(formula: &'static str, value: f64) -> Self {
+        Self { value, explicit: false, applies: true, formula, conditions: "none" }
+    }
+
+    fn explicit(formula: &'static str, value: f64) -> Self {
+        Self { explicit: true, ..Self::order(formula, value) }
+    }
+
+    fn given(self, conditions: &'static str, applies: bool) -> Self {
+        Self { conditions, applies, ..self }
+    }
+
+    /// The formula's value, whether or not it [`applies`](Self::applies). It can be infinite.
+    pub fn value(&self) -> f64 {
+        self.value
+    }
+
+    /// Whether the constant is the theorem's own. If not, the bound is only an order.
+    pub fn is_explicit(&self) -> bool {
+        self.explicit
+    }
+
+    /// Whether the theorem's conditions hold at this size.
+    pub fn applies(&self) -> bool {
+        self.applies
+    }
+
+    /// The formula, as text.
+    pub fn formula(&self) -> &str {
+        self.formula
+    }
+
+    /// The theorem's conditions, as text.
+    pub fn conditions(&self) -> &str {
+        self.conditions
+    }
+}
+
+fn floats(horizon: usize, states: usize, actions: usize, episodes: u64) -> [f64; 4] {
+    [horizon as f64, states as f64, actions as f64, episodes as f64]
+}
+
+/// `coefficient`^⅓·T^⅔.
+fn two_thirds(coefficient: f64, episodes: f64) -> f64 {
+    libm::cbrt(coefficient * episodes * episodes)
+}
+
+/// What [`hard_loss`](crate::hard_loss) forces on any learner: Ω(√(HSAT)).
+pub fn loss_lower(horizon: usize, states: usize, actions: usize, episodes: u64) -> Bound {
+    loss_upper(horizon, states, actions, episodes)
+        .given("H ≥ 3 and A ≥ 5", horizon >= 3 && actions >= 5)
+}
+
+/// What `o-reps` achieves with numeric losses and known transitions: Õ(√(HSAT)).
+pub fn loss_upper(horizon: usize, states: usize, actions: usize, episodes: u64) -> Bound {
+    let [h, s, a, t] = floats(horizon, states, actions, episodes);
+    Bound::order("√(HSAT)", (h * s * a * t).sqrt())
+}
+
+/// What [`hard_preference`](crate::hard_preference) forces on any learner: Ω((H²SK)^⅓·T^⅔).
+pub fn preference_lower(horizon: usize, states: usize, arms: usize, episodes: u64) -> Bound {
+    let [h, s, k, t] = floats(horizon, states, arms, episodes);
+    Bound::order("(H²SK)^⅓·T^⅔", two_thirds(h * h * s * k, t))
+        .given("H ≥ 3 and K ≥ 5", horizon >= 3 && arms >= 5)
+}
+
+/// What `global` achieves with `theory` tuning: 4·(H²S²K·log(SK))^⅓·T^⅔.
+///
+/// The constant comes from the proof, whose last line misprints the exponents.
+pub fn global_upper(horizon: usize, states: usize, arms: usize, episodes: u64) -> Bound {
+    let [h, s, k, t] = floats(horizon, states, arms, episodes);
+    let size = s * s * k * libm::log(s * k);
+    Bound::explicit("4·(H²S²K·log(SK))^⅓·T^⅔", 4.0 * two_thirds(h * h * size, t))
+        .given("T ≥ 8·S²K·log(SK) / H²", t >= 8.0 * size / (h * h))
+}
+
+/// What is claimed for `policy-optimization` with known transitions:
+/// Õ((H⁶SK⁵)^⅓·T^⅔ + H⁴·(T / SK⁵)^⅓). The proof takes the printed estimator to be unbiased, which
+/// it is not; the learner's default is a corrected one.
+pub fn policy_optimization_upper(
+    horizon: usize,
+    states: usize,
+    arms: usize,
+    episodes: u64,
+) -> Bound {
+    let [h, s, k, t] = floats(horizon, states, arms, episodes);
+    let size = s * libm::pow(k, 5.0);
+    let value = h * h * (two_thirds(size, t) + h * h * libm::cbrt(t / size));
+    Bound::order("(H⁶SK⁵)^⅓·T^⅔ + H⁴·(T / SK⁵)^⅓", value).given(
+        "T ≥ SK⁵·log K / (αH³), taking the unstated α as 1",
+        t >= size * libm::log(k) / (h * h * h),
+    )
+}
+
+/// What is claimed for `policy-optimization` with unknown transitions:
+/// Õ((H⁷SK⁵)^⅓·T^⅔ + H²SK·√T). It rests on the same estimator as [`policy_optimization_upper`].
+pub fn unknown_transitions_upper(
+    horizon: usize,
+    states: usize,
+    arms: usize,
+    episodes: u64,
+) -> Bound {
+    let [h, s, k, t] = floats(horizon, states, arms, episodes);
+    let size = s * libm::pow(k, 5.0);
+    let value = h * h * (two_thirds(h * size, t) + s * k * t.sqrt());
+    Bound::order("(H⁷SK⁵)^⅓·T^⅔ + H²SK·√T", value)
+        .given("T ≥ 6·H^(5/2)·log K / √(SK⁵)", t >= 6.0 * h * h * (h / size).sqrt() * libm::log(k))
+}
+
+/// N, the number of trajectories through layers of `width` states, and T.
+fn trajectories(horizon: usize, width: usize, actions: usize, episodes: u64) -> (f64, f64) {
+    let [h, w, a, t] = floats(horizon, width, actions, episodes);
+    (libm::pow(w * a, h), t)
+}
+
+/// What `ad-ftrl` achieves with `theory` tuning: Õ(√(NT)), where N = (width·actions)^H.
+///
+/// The theorem has no conditions, but says nothing until T ≥ N, so it applies only from there.
+pub fn dynamics_upper(horizon: usize, width: usize, actions: usize, episodes: u64) -> Bound {
+    let (n, t) = trajectories(horizon, width, actions, episodes);
+    Bound::order("√(NT)", n.sqrt() * t.sqrt()).given("T ≥ N", t >= n)
+}
+
+/// What [`hard_dynamics`](crate::hard_dynamics) is claimed to force on any learner: √(NT) / 128,
+/// where N = (width·actions)^H. With fewer episodes than it needs, the claim is Ω(T).
+///
+/// Treat it as the paper's claim, not as proved: its Lemma C.3 fails for the instance as printed,
+/// and a count of samples suggests that settling one layer at a time beats it at long horizons.
+pub fn dynamics_lower(horizon: usize, width: usize, actions: usize, episodes: u64) -> Bound {
+    let (n, t) = trajectories(horizon, width, actions, episodes);
+    Bound::explicit("√(NT) / 128", n.sqrt() * t.sqrt() / 128.0)
+        .given("T > 4N·log T", episodes > 1 && t > 4.0 * n * libm::log(t))
+}
