@@ -264,15 +264,21 @@ impl Layout {
         }
     }
 
-    /// The name of one of `state`'s actions: its table's name for it, or else its index.
+    /// The name of one of `state`'s actions: its table's name for it, `left vs right` for a
+    /// pair of named arms, or else its index.
     pub fn action_name(&self, state: State, action: Action) -> String {
         if self.is_ended(state) {
             return ENDED.to_owned();
         }
-        let named = self
-            .label(state)
-            .and_then(|(names, label)| names.actions.get(label)?.get(action.index()));
-        named.cloned().unwrap_or_else(|| action.index().to_string())
+        let named = self.label(state).and_then(|(names, label)| match names.arms.len() {
+            0 => names.actions.get(label)?.get(action.index()).cloned(),
+            arms => Some(format!(
+                "{} vs {}",
+                names.arms.get(action.index() / arms)?,
+                names.arms[action.index() % arms]
+            )),
+        });
+        named.unwrap_or_else(|| action.index().to_string())
     }
 
     /// The state of `layer` that is called `name`.

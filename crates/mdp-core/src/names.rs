@@ -4,6 +4,9 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
+use crate::layout::{Shape, check_size};
+use crate::{Layout, Result, ensure};
+
 /// The name of the state that an episode is in once it has ended, and of its one action.
 pub(crate) const ENDED: &str = "(ended)";
 
@@ -22,4 +25,56 @@ pub(crate) struct Names {
 pub fn natural_order(left: &str, right: &str) -> Ordering {
     let key = |name: &str| name.parse::<i64>().map_or((1, 0), |number| (0, number));
     key(left).cmp(&key(right)).then_with(|| left.cmp(right))
+}
+
+impl Layout {
+    /// The layout of duels among `arms` with the named `start` states, then the named states of each
+    /// `later` step. If `can_end`, each later step has an ended state too.
+    #[doc(hidden)]
+    pub fn for_duels(
+        start: &[(&str, f64)],
+        later: &[&[&str]],
+        arms: &[&str],
+        can_end: bool,
+    ) -> Result<Self> {
+        let mut start = start.to_vec();
+        start.sort_by(|a, b| natural_order(a.0, b.0));
+        let (first, start): (Vec<&str>, Vec<f64>) = start.into_iter().unzip();
+        let steps = || std::iter::once(&first[..]).chain(later.iter().copied());
+        let mut states: Vec<String> = steps().flatten().map(|&name| name.to_owned()).collect();
+        let actions = arms.len() as f64 * arms.len() as f64;
+        check_size(1 + later.len(), states.len() as f64, states.len() as f64 * actions)?;
+        states.sort_by(|a, b| natural_order(a, b));
+        states.dedup();
+        let (mut layers, mut pairs, mut labels) = (vec![0], vec![0], Vec::new());
+        for (step, names) in steps().enumerate() {
+            let label = |name: &&str| {
+                states.partition_point(|known| natural_order(known, name).is_lt()) as u32
+            };
+            let mut layer: Vec<u32> = names.iter().map(label).collect();
+            layer.sort_unstable();
+            ensure!(layer.is_sorted_by(|a, b| a < b), "step {step} names a state twice");
+            layer.extend((can_end && step > 0).then_some(u32::MAX));
+            for &label in &layer {
+                pairs.push(
+                    pairs[pairs.len() - 1] + if label == u32::MAX { 1 } else { actions as u32 },
+                );
+            }
+            labels.extend(layer);
+            layers.push(labels.len() as u32);
+        }
+        let names = Names {
+            labels,
+            states,
+            actions: Vec::new(),
+            arms: arms.iter().map(|&arm| arm.to_owned()).collect(),
+        };
+        Self::from_shape(Shape {
+            layers,
+            pairs,
+            start,
+            ends_from: can_end.then_some(1),
+            names: Some(names),
+        })
+    }
 }

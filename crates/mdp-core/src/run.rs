@@ -1,6 +1,7 @@
 //! One learner against one environment, with its regret curve.
 
 use std::fmt;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -52,6 +53,7 @@ struct Record {
     /// Present where the environment leaves the comparator to us.
     hindsight: Option<Hindsight>,
     curve: Vec<(u64, f64)>,
+    elapsed: Duration,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,6 +101,7 @@ impl Run {
                 tally: Tally::default(),
                 hindsight,
                 curve: Vec::new(),
+                elapsed: Duration::ZERO,
             },
             agent,
             environment,
@@ -110,7 +113,10 @@ impl Run {
     pub fn advance(&mut self, episodes: u64) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)?;
         let end = self.played().saturating_add(episodes).min(self.record.episodes);
-        self.advance_to(end).inspect_err(|error| self.failure = Some(error.clone()))
+        let start = Instant::now();
+        self.advance_to(end).inspect_err(|error| self.failure = Some(error.clone()))?;
+        self.record.elapsed = self.record.elapsed.saturating_add(start.elapsed());
+        Ok(())
     }
 
     /// Plays all the remaining episodes, and returns the final regret.
@@ -169,6 +175,11 @@ impl Run {
     /// How many episodes have been played.
     pub fn played(&self) -> u64 {
         self.agent.begun()
+    }
+
+    /// The time that they took, before any checkpoint too.
+    pub fn elapsed(&self) -> Duration {
+        self.record.elapsed
     }
 
     /// Whether all episodes have been played.

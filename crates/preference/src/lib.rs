@@ -1,9 +1,32 @@
 //! Online learning in tabular MDPs when the only feedback is which of two arms won.
+//!
+//! In each state the learner shows a pair of K arms. The pair decides the next state, and the
+//! learner hears who won. An arm's Borda score is its chance of beating a uniformly drawn arm, and
+//! a pair loses 1 minus the mean of its two scores. Preferences may change in any way at any time.
+//! The model and two of the learners are from Tsuchiya, Ito and Luo, *Reinforcement Learning from
+//! Adversarial Preferences in Tabular MDPs* (2025).
+//!
+//! Start with [`soft_backup`]. To put a learner in a live system, see [`Live`].
+//!
+//! ```
+//! use mdp_core::{Layout, Mdp, Options, Random, Run, Stream};
+//!
+//! // Three steps, four states a step, three arms. Preferences are drawn anew half-way.
+//! let (episodes, mut random) = (100_000, Random::new(0, Stream::Instance));
+//! let mdp = Mdp::random(&Layout::grid(3, 4, 3 * 3)?, 2, &mut random)?;
+//! let worlds = preference::random_preference(&mdp, 2, episodes, &mut random)?;
+//!
+//! let regret = |kind| Run::new(Box::new(worlds.clone()), &kind, &Options::new(), episodes, 0)?.complete();
+//! assert!(regret(preference::soft_backup())? < 0.25 * regret(mdp_core::uniform())?);
+//! # Ok::<(), mdp_core::Error>(())
+//! ```
 
 mod adaptive;
 mod charges;
 pub mod estimators;
+mod global;
 mod keys;
+mod live;
 mod lock;
 mod matrix;
 mod pair;
@@ -13,6 +36,8 @@ mod winners;
 mod worlds;
 
 pub use adaptive::adaptive_preference;
+pub use global::global;
+pub use live::{Duel, Live, Vote, known_setting, unknown_setting};
 pub use lock::lock;
 pub use matrix::PreferenceMatrix;
 pub use pair::{Arm, Pair};
@@ -22,5 +47,5 @@ pub use worlds::{duel_world, random_preference};
 
 /// Every learner of this crate.
 pub fn learners() -> Vec<mdp_core::LearnerKind> {
-    vec![soft_backup()]
+    vec![soft_backup(), global()]
 }

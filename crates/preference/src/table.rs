@@ -69,15 +69,8 @@ impl DuelTableBuilder {
     /// The table over `arms`, in their order. Every arm that a row names must be among them, and
     /// every pair must be covered once in every state.
     pub fn build(self, arms: &[impl AsRef<str>]) -> Result<Table> {
-        check_arms(arms.len())?;
         let arms: Vec<String> = arms.iter().map(|arm| arm.as_ref().to_owned()).collect();
-        let mut known = BTreeSet::from([ANY]);
-        for arm in &arms {
-            ensure!(
-                known.insert(arm),
-                "the arm `{arm}` is named twice, or has the name that stands for any arm"
-            );
-        }
+        let known = check_arm_names(arms.iter().map(String::as_str))?;
         let named = self
             .groups
             .values()
@@ -101,6 +94,21 @@ impl DuelTableBuilder {
                 .map_err(|error| error.at(format_args!("state `{state}`")))
         })
     }
+}
+
+/// Checks that there are enough arms, with distinct names, and returns the names that a row may use.
+pub(crate) fn check_arm_names<'a>(
+    arms: impl ExactSizeIterator<Item = &'a str>,
+) -> Result<BTreeSet<&'a str>> {
+    check_arms(arms.len())?;
+    let mut known = BTreeSet::from([ANY]);
+    for arm in arms {
+        ensure!(
+            known.insert(arm),
+            "the arm `{arm}` is named twice, or has the name that stands for any arm"
+        );
+    }
+    Ok(known)
 }
 
 /// The most specific group that covers a pair.

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 
 use mdp_core::support::check_unit;
-use mdp_core::{Error, Mdp, Random, Result, State, World, Worlds, ensure};
+use mdp_core::{Layout, Mdp, Random, Result, State, World, Worlds, ensure};
 
 use crate::PreferenceMatrix;
 use crate::matrix::check_arms;
@@ -19,13 +19,12 @@ pub fn duel_world<M: Borrow<PreferenceMatrix>>(
     mut preferences: impl FnMut(State) -> Result<M>,
 ) -> Result<World> {
     let layout = mdp.layout();
-    ended_loss.map_or(Ok(()), |loss| check_unit("`ended_loss`", loss))?;
+    let ended_loss = checked_ended_loss(layout, ended_loss)?;
     let (mut losses, mut left_wins) =
         (Vec::with_capacity(layout.pair_count()), Vec::with_capacity(layout.pair_count()));
     for state in layout.states() {
         if layout.is_ended(state) {
-            let missing = "an episode can end early, so `ended_loss` is required: what each step after the end loses, from 0 to 1 (an average duel loses 0.5)";
-            losses.push(ended_loss.ok_or_else(|| Error::invalid(missing))?);
+            losses.push(ended_loss);
             left_wins.push(0.5);
             continue;
         }
@@ -42,6 +41,17 @@ pub fn duel_world<M: Borrow<PreferenceMatrix>>(
         left_wins.extend_from_slice(matrix.probabilities());
     }
     World::duels(mdp, losses, left_wins)
+}
+
+/// The loss of an ended state, which must be given if `layout` has one.
+pub(crate) fn checked_ended_loss(layout: &Layout, given: Option<f64>) -> Result<f64> {
+    ensure!(
+        given.is_some() || layout.ended(layout.horizon() - 1).is_none(),
+        "an episode can end early, so `ended_loss` is required: what each step after the end \
+         loses, from 0 to 1 (an average duel loses 0.5)"
+    );
+    let loss = given.unwrap_or(0.0);
+    check_unit("`ended_loss`", loss).map(|()| loss)
 }
 
 /// Bradley–Terry utilities, uniform in [−2, 2].

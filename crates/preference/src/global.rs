@@ -1,0 +1,234 @@
+//! The `global` learner.
+
+use mdp_core::checkpoint::{decode, encode};
+use mdp_core::support::Tuning;
+use mdp_core::{
+    Action, Behaviour, Choice, Detour, Detours, Episode, Feedback, Layout, Learner, LearnerKind,
+    Options, Random, Result, Setting, State, ensure,
+};
+use occupancy::EntropySolver;
+
+use crate::charges::{Charges, Sizes};
+use crate::estimators::one_sided;
+use crate::{Pair, keys};
+
+/// What `practical` multiplies the theorem's η and γ by.
+const PRACTICAL: Rates = Rates { learning_rate: 16.0, exploration_rate: 0.5 };
+
+/// `global`: Algorithm 1 of *Reinforcement Learning from Adversarial Preferences in Tabular MDPs*.
+///
+/// With probability 1 − γ an episode plays the policy of entropy FTRL over the occupancy polytope
+/// (equation 4) and teaches nothing. Otherwise it heads for a uniformly drawn state s, and plays a
+/// uniform pair if it gets there, which it does with probability r(s). The left arm is charged
+///
+/// ```math
+/// \frac{S K\,(1 - o)}{\gamma\, r(s)}
+/// ```
+///
+/// With `theory`, its expected regret is at most 4·(H²S²K·log SK)^⅓·T^⅔ (Theorem 3). It needs known
+/// transitions, and episodes may overlap.
+pub fn global() -> LearnerKind {
+    LearnerKind::new("global", Global::new)
+        .with_summary("Entropy FTRL over all occupancy measures, exploring one state at a time (the preference paper's Algorithm 1).")
+        .with_key(Tuning::key())
+        .with_key(keys::learning_rate())
+        .with_key(keys::exploration_rate())
+        .with_feedback(Feedback::Duels)
+        .with_transitions(|_| true)
+        .with_overlap()
+        .with_exponent(2.0 / 3.0)
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Rates {
+    learning_rate: f64,
+    exploration_rate: f64,
+}
+
+/// The η and γ of Theorem 3, before γ is clipped to ½.
+fn theorem_rates(Sizes { horizon, states, arms }: Sizes, episodes: f64) -> Rates {
+    let (size, log) = (states * states * arms, libm::log(states * arms));
+    let learning_rate = libm::cbrt(horizon * log * log / (size * episodes * episodes));
+    Rates { learning_rate, exploration_rate: (learning_rate * size / (2.0 * horizon)).sqrt() }
+}
+
+/// The chance that an episode takes this one of `detours`, arrives, and plays a given pair.
+fn pair_chance(exploration_rate: f64, detours: &Detours, detour: &Detour, arms: usize) -> f64 {
+    exploration_rate / detours.as_slice().len() as f64 * detour.reach() / (arms * arms) as f64
+}
+
+struct Global {
+    layout: Layout,
+    ended_loss: f64,
+    sizes: Sizes,
+    tuning: Tuning,
+    options: Options,
+    detours: Detours,
+    solver: EntropySolver,
+    charges: Charges,
+    /// The T that `rates` are for.
+    episodes: f64,
+    rates: Rates,
+    costs: Vec<f64>,
+}
+
+impl Global {
+    fn new(setting: &Setting, options: &Options) -> Result<Self> {
+        let (mdp, tuning) = (setting.require_transitions()?, Tuning::new(setting, options)?);
+        let mut learner = Self {
+            layout: setting.layout().clone(),
+            ended_loss: setting.ended_loss(),
+            sizes: Sizes::new(setting),
+            tuning,
+            options: options.clone(),
+            detours: Detours::new(mdp)?,
+            solver: EntropySolver::new(mdp)?,
+            charges: Charges::new(setting),
+            episodes: 0.0,
+            rates: PRACTICAL,
+            costs: vec![0.0; setting.layout().pair_count()],
+        };
+        learner.retune(tuning.episodes(0))?;
+        Ok(learner)
+    }
+
+    fn rates_for(&self, episodes: f64) -> Rates {
+        let theorem = theorem_rates(self.sizes, episodes);
+        let factors = if self.tuning.theory {
+            Rates { learning_rate: 1.0, exploration_rate: 1.0 }
+        } else {
+            PRACTICAL
+        };
+        Rates {
+            learning_rate: self
+                .options
+                .number("learning_rate")
+                .unwrap_or(factors.learning_rate * theorem.learning_rate),
+            exploration_rate: self
+                .options
+                .number("exploration_rate")
+                .unwrap_or((factors.exploration_rate * theorem.exploration_rate).min(0.5)),
+        }
+    }
+
+    fn retune(&mut self, episodes: f64) -> Result<()> {
+        let rates = self.rates_for(episodes);
+        self.solve(rates.learning_rate)?;
+        (self.episodes, self.rates) = (episodes, rates);
+        Ok(())
+    }
+
+    /// Equation (4).
+    fn solve(&mut self, learning_rate: f64) -> Result<()> {
+        self.costs.fill(0.0);
+        for state in self.layout.states() {
+            self.charges.add_losses(
+                state,
+                learning_rate,
+                self.ended_loss,
+                &mut self.costs[self.layout.pairs(state)],
+            );
+        }
+        self.solver.solve(&self.costs).map(drop)
+    }
+}
+
+impl Learner for Global {
+    /// The note is 0, or 1 more than the index of the episode's detour.
+    fn begin(&mut self, number: u64, random: &mut Random) -> Result<u64> {
+        if self.tuning.episodes(number) != self.episodes {
+            self.retune(self.tuning.episodes(number))?;
+        }
+        Ok(if random.chance(self.rates.exploration_rate) {
+            1 + random.below(self.detours.as_slice().len()) as u64
+        } else {
+            0
+        })
+    }
+
+    /// The note at the target is the pair's chance, under the γ that the episode began with.
+    fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
+        if let Some(detour) = self.detours.as_slice().get((episode.note() as usize).wrapping_sub(1))
+        {
+            if let Some(action) = detour.action(state) {
+                return Ok(Choice::new(action, 1.0));
+            }
+            if state == detour.target() {
+                let episodes = self.tuning.episodes(episode.number());
+                let rates =
+                    if episodes == self.episodes { self.rates } else { self.rates_for(episodes) };
+                let actions = self.layout.action_count(state);
+                let chance =
+                    pair_chance(rates.exploration_rate, &self.detours, detour, self.charges.arms());
+                return Ok(Choice::new(Action::new(random.below(actions)), 1.0 / actions as f64)
+                    .with_note(chance));
+            }
+        }
+        Ok(self.solver.policy().choose(state, random))
+    }
+
+    fn learn(&mut self, episode: &Episode) -> Result<()> {
+        let arms = self.charges.arms();
+        let explored = episode
+            .steps()
+            .iter()
+            .filter(|step| step.note() > 0.0)
+            .find_map(|step| Some((step, step.outcome()?)));
+        if let Some((step, outcome)) = explored.filter(|&(_, outcome)| outcome < 1.0) {
+            let (arm, charge) =
+                one_sided(Pair::from_action(step.action(), arms), outcome, arms, step.note());
+            let total = self.charges.total_mut(step.state(), arm);
+            let before = std::mem::replace(total, *total + charge);
+            self.solve(self.rates.learning_rate)
+                .inspect_err(|_| *self.charges.total_mut(step.state(), arm) = before)?;
+        }
+        self.charges.episodes += u64::from(!episode.steps().is_empty());
+        Ok(())
+    }
+
+    fn behaviour(&self) -> Behaviour<'_> {
+        Behaviour::Detours {
+            policy: self.solver.policy(),
+            detours: &self.detours,
+            rate: self.rates.exploration_rate,
+        }
+    }
+
+    fn borda_scores(&self, state: State) -> Option<Vec<f64>> {
+        self.charges.borda_scores(state)
+    }
+
+    fn parameters(&self) -> Options {
+        Tuning::parameters(self.tuning.theory)
+            .with("learning_rate", self.rates.learning_rate)
+            .with("exploration_rate", self.rates.exploration_rate)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let wanted = theorem_rates(self.sizes, self.episodes).exploration_rate;
+        let clipped =
+            self.tuning.theory && wanted > 0.5 && self.options.number("exploration_rate").is_none();
+        let warning = || {
+            format!(
+                "the theorem doesn't cover {} episodes: its exploration rate, {wanted:.3}, is clipped to 0.5",
+                self.episodes
+            )
+        };
+        clipped.then(warning).into_iter().collect()
+    }
+
+    fn save(&self) -> Result<Option<Vec<u8>>> {
+        encode(&(&self.charges, self.episodes, self.solver.save()?)).map(Some)
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<()> {
+        let (charges, episodes, solver): (Charges, f64, Vec<u8>) = decode(saved)?;
+        ensure!(
+            (1.0..=mdp_core::limits::EPISODES as f64).contains(&episodes),
+            "the saved number of episodes is {episodes}"
+        );
+        (self.episodes, self.rates) = (episodes, self.rates_for(episodes));
+        self.charges.restore(&charges)?;
+        self.solver.restore(&solver)
+    }
+}
