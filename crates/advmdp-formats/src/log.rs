@@ -1,0 +1,88 @@
+//! Comparison logs.
+
+use mdp_core::Result;
+
+use crate::header::{Column, Kind};
+use crate::names::Names;
+use crate::rows::Rows;
+use crate::tally::{NO_STATE, ONE_DUEL, Outcome, Replay, Tally, weight};
+use crate::times::Times;
+use crate::winner::Winners;
+use crate::{PreferenceOptions, Preferences};
+
+pub(crate) fn read(mut rows: Rows, options: &PreferenceOptions) -> Result<Preferences> {
+    let (sides, allowed): (_, &[&str]) = match rows.kind {
+        Kind::Winners => ([Column::Winner, Column::Loser], &["winner", "top", "time"]),
+        Kind::Scores => {
+            ([Column::Left, Column::Right], &["left", "right", "scores", "top", "time"])
+        }
+        _ => (
+            [Column::Left, Column::Right],
+            &["left", "right", "winner", "winner_is", "top", "time"],
+        ),
+    };
+    options.allow(rows.kind.title(), allowed)?;
+    let (mut tally, mut winners) = (Tally::default(), Winners::new(options.winner_is));
+    let (mut times, mut against_itself) = (Times::default(), 0_u64);
+    while rows.advance()? {
+        let pair = [arm(&rows, sides[0], &mut tally.arms)?, arm(&rows, sides[1], &mut tally.arms)?];
+        let outcome = match rows.kind {
+            Kind::Winners => Outcome::Left,
+            Kind::Scores => higher_score(&rows)?,
+            _ => winners.read(&rows, pair, &tally.arms)?,
+        };
+        let weight = if rows.has(Column::Count) {
+            weight(rows.number(Column::Count)?).map_err(|fault| rows.fault(Column::Count, fault))?
+        } else {
+            ONE_DUEL
+        };
+        let time = if rows.has(Column::Time) { times.number(&rows) } else { 0 };
+        if pair[0] == pair[1] {
+            against_itself += 1;
+        } else {
+            let state = state(&rows, &mut tally.states)?;
+            tally.add((time, state), pair, outcome, weight);
+        }
+    }
+    winners.finish(&tally.arms)?;
+    if rows.kind == Kind::Winners {
+        crate::winner::refuse_ties(&tally.arms)?;
+    }
+    let mut notes = rows.finish()?;
+    if against_itself > 0 {
+        notes.push(format!("rows left out because an arm meets itself: {against_itself}"));
+    }
+    let replay = options
+        .windows
+        .map(|windows| times.order(&mut notes).map(|places| Replay { places, windows }));
+    tally.finish(options.top, replay.transpose()?, notes)
+}
+
+/// The number of the row's arm in `column`.
+#[inline]
+pub(crate) fn arm(rows: &Rows, column: Column, arms: &mut Names) -> Result<u32> {
+    arms.find(rows.text(column)).map_or_else(|| new_arm(rows, column, arms), Ok)
+}
+
+#[cold]
+fn new_arm(rows: &Rows, column: Column, arms: &mut Names) -> Result<u32> {
+    match &*rows.arm(column)? {
+        "*" => Err(rows.fault(column, "stands for any arm only in a table of transitions")),
+        name => Ok(arms.number(name)),
+    }
+}
+
+/// The number of the row's state.
+#[inline]
+pub(crate) fn state(rows: &Rows, states: &mut Names) -> Result<u32> {
+    match rows.text(Column::State) {
+        "" => Ok(NO_STATE),
+        "*" => Err(rows.fault(Column::State, "is not a state; an empty cell stands for any state")),
+        _ => Ok(states.number(&rows.id(Column::State)?)),
+    }
+}
+
+fn higher_score(rows: &Rows) -> Result<Outcome> {
+    let (left, right) = (rows.number(Column::LeftScore)?, rows.number(Column::RightScore)?);
+    Ok(left.partial_cmp(&right).map_or(Outcome::Tie, Outcome::of))
+}

@@ -1,0 +1,153 @@
+//! How to read a file of preferences.
+
+use std::str::FromStr;
+
+use mdp_core::support::unknown_name;
+use mdp_core::{Error, Result, ensure};
+
+/// What a log's winner column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WinnerIs {
+    /// `name`: the winning arm's name, or a tie.
+    Name,
+    /// `side`: a word such as `left`, or 1, 0 or 0.5 for the left arm, or a tie.
+    Side,
+}
+
+impl FromStr for WinnerIs {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_ascii_lowercase().as_str() {
+            "name" => Ok(Self::Name),
+            "side" => Ok(Self::Side),
+            _ => Err(unknown_name("kind of winner", text, ["name", "side"])),
+        }
+    }
+}
+
+/// What becomes of the items that a ballot leaves out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unranked {
+    /// `skip`: they take no part in that ballot's duels.
+    Skip,
+    /// `last`: they lose to every ranked item, and tie with each other.
+    Last,
+}
+
+impl FromStr for Unranked {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_ascii_lowercase().as_str() {
+            "skip" => Ok(Self::Skip),
+            "last" => Ok(Self::Last),
+            _ => Err(unknown_name("rule for unranked items", text, ["skip", "last"])),
+        }
+    }
+}
+
+/// The options of [`read_preferences`](crate::read_preferences). One that can't apply to the file
+/// is an error.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct PreferenceOptions {
+    pub(crate) left: Option<String>,
+    pub(crate) right: Option<String>,
+    pub(crate) winner: Option<String>,
+    pub(crate) scores: Option<[String; 2]>,
+    pub(crate) winner_is: Option<WinnerIs>,
+    pub(crate) top: Option<usize>,
+    pub(crate) unranked: Option<Unranked>,
+    pub(crate) time: Option<String>,
+    pub(crate) windows: Option<usize>,
+}
+
+impl PreferenceOptions {
+    /// Names the column of the left arm.
+    pub fn left(self, column: &str) -> Self {
+        Self { left: Some(column.to_owned()), ..self }
+    }
+
+    /// Names the column of the right arm.
+    pub fn right(self, column: &str) -> Self {
+        Self { right: Some(column.to_owned()), ..self }
+    }
+
+    /// Names the column of a log's outcomes.
+    pub fn winner(self, column: &str) -> Self {
+        Self { winner: Some(column.to_owned()), ..self }
+    }
+
+    /// Names the columns of the two arms' scores, in place of a winner. The higher score wins.
+    pub fn scores(self, left: &str, right: &str) -> Self {
+        Self { scores: Some([left.to_owned(), right.to_owned()]), ..self }
+    }
+
+    /// Says how to read a winner that could be either a name or a side.
+    pub fn winner_is(self, kind: WinnerIs) -> Self {
+        Self { winner_is: Some(kind), ..self }
+    }
+
+    /// Keeps only this many of the arms, those with the most duels, and the duels among them. Of
+    /// arms with equally many it keeps the first by name.
+    pub fn top(self, arms: usize) -> Self {
+        Self { top: Some(arms), ..self }
+    }
+
+    /// Says what becomes of the items that a PrefLib ballot leaves out. The default is to skip them.
+    pub fn unranked(self, rule: Unranked) -> Self {
+        Self { unranked: Some(rule), ..self }
+    }
+
+    /// Names the column of dates, times or epoch seconds by which a log is cut into
+    /// [`windows`](Self::windows).
+    pub fn time(self, column: &str) -> Self {
+        Self { time: Some(column.to_owned()), ..self }
+    }
+
+    /// Cuts a log into this many windows in order of [`time`](Self::time). They hold as nearly
+    /// equal numbers of duels as they can while duels with the same time stay together. The cut
+    /// comes after [`top`](Self::top).
+    pub fn windows(self, windows: usize) -> Self {
+        Self { windows: Some(windows), ..self }
+    }
+
+    /// Refuses options that contradict each other.
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure!(
+            self.winner.is_none() || self.scores.is_none(),
+            "give either `winner` or `scores`, not both"
+        );
+        ensure!(
+            self.time.is_some() == self.windows.is_some(),
+            "a replay needs both `time`, a column, and `windows`, the number of phases"
+        );
+        ensure!(self.windows != Some(0), "`windows` is 0, but must be at least 1");
+        let top = self.top.unwrap_or(2);
+        ensure!(top >= 2, "`top` is {top}, but a duel needs at least 2 arms");
+        Ok(())
+    }
+
+    /// Refuses every option but the `allowed`, for a file that is `what`.
+    pub(crate) fn allow(&self, what: &str, allowed: &[&str]) -> Result<()> {
+        for (option, is_given) in [
+            ("left", self.left.is_some()),
+            ("right", self.right.is_some()),
+            ("winner", self.winner.is_some()),
+            ("scores", self.scores.is_some()),
+            ("winner_is", self.winner_is.is_some()),
+            ("top", self.top.is_some()),
+            ("unranked", self.unranked.is_some()),
+            ("time", self.time.is_some()),
+        ] {
+            ensure!(
+                !is_given || allowed.contains(&option),
+                "the option `{option}` doesn't apply to this file, which is {what}"
+            );
+        }
+        Ok(())
+    }
+}
