@@ -1,10 +1,14 @@
 //! The occupancy polytope of a layered MDP: entropy FTRL, linear programs and confidence boxes.
 
+mod confidence;
 mod entropy;
 mod linear;
 mod o_reps;
 mod polytope;
 
+#[doc(hidden)]
+pub use confidence::BoxPasses;
+pub use confidence::{ConfidenceBox, TransitionCounts};
 pub use entropy::{Convergence, EntropySolver};
 pub use linear::{LinearProgram, Solution, Variable};
 pub use o_reps::o_reps;
