@@ -23,12 +23,15 @@
 
 mod adaptive;
 mod charges;
+mod dueling_exp3;
 pub mod estimators;
+mod explore_then_commit;
 mod global;
 mod keys;
 mod live;
 mod lock;
 mod matrix;
+mod optimization;
 mod pair;
 mod soft_backup;
 mod table;
@@ -36,10 +39,13 @@ mod winners;
 mod worlds;
 
 pub use adaptive::adaptive_preference;
+pub use dueling_exp3::dueling_exp3;
+pub use explore_then_commit::explore_then_commit;
 pub use global::global;
 pub use live::{Duel, Live, Vote, known_setting, unknown_setting};
 pub use lock::lock;
 pub use matrix::PreferenceMatrix;
+pub use optimization::policy_optimization;
 pub use pair::{Arm, Pair};
 pub use soft_backup::soft_backup;
 pub use table::DuelTableBuilder;
@@ -47,5 +53,5 @@ pub use worlds::{duel_world, random_preference};
 
 /// Every learner of this crate.
 pub fn learners() -> Vec<mdp_core::LearnerKind> {
-    vec![soft_backup(), global()]
+    vec![soft_backup(), global(), policy_optimization(), dueling_exp3(), explore_then_commit()]
 }

@@ -1,0 +1,182 @@
+//! The `dueling-exp3` learner.
+
+use mdp_core::checkpoint::{decode, encode};
+use mdp_core::support::{Tuning, softmax};
+use mdp_core::{
+    Action, Behaviour, Choice, Episode, Feedback, Learner, LearnerKind, Options, Policy, Random,
+    Result, Setting, State, ensure,
+};
+
+use crate::charges::{Charges, Sizes};
+use crate::estimators::one_sided;
+use crate::{Arm, Pair, keys};
+
+/// What `practical` multiplies the theorem's η and γ by.
+const PRACTICAL: (f64, f64) = (4.0, 0.5);
+/// Less than any pair's probability, whatever the options are.
+const IMPOSSIBLE: f64 = 1e-40;
+
+/// `dueling-exp3`: the baseline for a dueling bandit, which is a horizon of 1.
+///
+/// It draws both arms independently from (1 − γ)·(exponential weights) + γ/K, and learns from every
+/// duel with [`one_sided`]. `theory` is η = (log K / (T√K))^⅔ and γ = √(ηK). Several start states
+/// are separate bandits, tuned for equal shares of the episodes. Episodes may overlap.
+pub fn dueling_exp3() -> LearnerKind {
+    LearnerKind::new("dueling-exp3", DuelingExp3::new)
+        .with_summary(
+            "Exponential weights on Borda scores, for a horizon of 1: the dueling-bandit baseline.",
+        )
+        .with_key(Tuning::key())
+        .with_key(keys::learning_rate())
+        .with_key(keys::exploration_rate())
+        .with_feedback(Feedback::Duels)
+        .with_overlap()
+        .with_exponent(2.0 / 3.0)
+}
+
+struct DuelingExp3 {
+    sizes: Sizes,
+    tuning: Tuning,
+    by_hand: (Option<f64>, Option<f64>),
+    /// The number of the episode that last began.
+    number: u64,
+    /// η and γ.
+    rates: (f64, f64),
+    charges: Charges,
+    /// The distribution of one arm, in each state.
+    marginals: Vec<f64>,
+    policy: Policy,
+}
+
+impl DuelingExp3 {
+    fn new(setting: &Setting, options: &Options) -> Result<Self> {
+        let (layout, charges) = (setting.layout(), Charges::new(setting));
+        ensure!(
+            layout.horizon() == 1,
+            "it is for a horizon of 1, and the horizon is {}; use `soft-backup` or `policy-optimization`",
+            layout.horizon()
+        );
+        let mut learner = Self {
+            sizes: Sizes::new(setting),
+            tuning: Tuning::new(setting, options)?,
+            by_hand: (options.number("learning_rate"), options.number("exploration_rate")),
+            number: 0,
+            rates: (0.0, 0.0),
+            marginals: vec![0.0; layout.state_count() * charges.arms()],
+            charges,
+            policy: Policy::uniform(layout),
+        };
+        learner.retune(0);
+        Ok(learner)
+    }
+
+    /// η, and γ before it is clipped to 1.
+    fn formulas(&self) -> (f64, f64) {
+        let Sizes { states, arms, .. } = self.sizes;
+        let root = libm::cbrt(
+            states * libm::log(arms) / (self.tuning.episodes(self.number) * arms.sqrt()),
+        );
+        let (speed, exploration) = if self.tuning.theory { (1.0, 1.0) } else { PRACTICAL };
+        (
+            self.by_hand.0.unwrap_or(speed * root * root),
+            self.by_hand.1.unwrap_or(exploration * root * arms.sqrt()),
+        )
+    }
+
+    fn retune(&mut self, number: u64) {
+        self.number = number;
+        let (learning_rate, exploration_rate) = self.formulas();
+        self.rates = (learning_rate, exploration_rate.min(1.0));
+        self.policy.layout().states().for_each(|state| self.reweigh(state));
+    }
+
+    fn reweigh(&mut self, state: State) {
+        let ((learning_rate, exploration_rate), arms) = (self.rates, self.charges.arms());
+        let pairs = self.policy.layout().pairs(state);
+        let marginal = &mut self.marginals[state.index() * arms..][..arms];
+        let charges = self.charges.of(state);
+        let least = charges.iter().copied().fold(f64::INFINITY, f64::min);
+        for (weight, charge) in marginal.iter_mut().zip(charges) {
+            *weight = learning_rate * (least - charge);
+        }
+        softmax(marginal);
+        for weight in marginal.iter_mut() {
+            *weight = (1.0 - exploration_rate) * *weight + exploration_rate / arms as f64;
+        }
+        for (row, left) in self.policy.edit()[pairs].chunks_exact_mut(arms).zip(&*marginal) {
+            row.iter_mut().zip(&*marginal).for_each(|(both, right)| *both = left * right);
+        }
+    }
+}
+
+impl Learner for DuelingExp3 {
+    #[inline]
+    fn begin(&mut self, number: u64, _: &mut Random) -> Result<u64> {
+        if self.tuning.episodes(number) != self.tuning.episodes(self.number) {
+            self.retune(number);
+        }
+        self.number = number;
+        Ok(0)
+    }
+
+    #[inline]
+    fn choose(&mut self, _: &Episode, state: State, random: &mut Random) -> Result<Choice> {
+        let (arms, probabilities) = (self.charges.arms(), self.policy.at(state));
+        if probabilities.len() == 1 {
+            return Ok(Choice::new(Action::new(0), 1.0));
+        }
+        let marginal = &self.marginals[state.index() * arms..][..arms];
+        let [left, right] = [(); 2].map(|()| Arm::new(random.pick(marginal)));
+        let action = Pair { left, right }.action(arms);
+        Ok(Choice::new(action, probabilities[action.index()]))
+    }
+
+    #[inline]
+    fn learn(&mut self, episode: &Episode) -> Result<()> {
+        let [step] = episode.steps() else { return Ok(()) };
+        let (state, probability, arms) = (step.state(), step.probability(), self.charges.arms());
+        ensure!(probability > IMPOSSIBLE, Protocol: "step 0 has probability {probability:e}, which this learner never gives a pair");
+        let duelled = self.policy.at(state).len() > 1;
+        if let Some(outcome) = step.outcome().filter(|&outcome| duelled && outcome < 1.0) {
+            let pair = Pair::from_action(step.action(), arms);
+            let (arm, charge) = one_sided(pair, outcome, arms, probability);
+            *self.charges.total_mut(state, arm) += charge;
+            self.reweigh(state);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn behaviour(&self) -> Behaviour<'_> {
+        Behaviour::Markov(&self.policy)
+    }
+
+    fn borda_scores(&self, state: State) -> Option<Vec<f64>> {
+        self.charges.borda_scores(state)
+    }
+
+    fn parameters(&self) -> Options {
+        Tuning::parameters(self.tuning.theory)
+            .with("learning_rate", self.rates.0)
+            .with("exploration_rate", self.rates.1)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let (_, exploration_rate) = self.formulas();
+        let clipped = self.tuning.theory && exploration_rate > 1.0;
+        Vec::from_iter(clipped.then(|| {
+            format!("the theorem doesn't cover so few episodes: its `exploration_rate` is {exploration_rate:.2}, and was clipped to 1")
+        }))
+    }
+
+    fn save(&self) -> Result<Option<Vec<u8>>> {
+        encode(&(self.number, &self.charges)).map(Some)
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<()> {
+        let (number, charges) = decode(saved)?;
+        self.charges.restore(&charges)?;
+        self.retune(number);
+        Ok(())
+    }
+}

@@ -1,0 +1,223 @@
+//! The `policy-optimization` learner.
+
+mod estimate;
+mod model;
+mod plan;
+mod rates;
+
+use std::collections::BTreeMap;
+
+use mdp_core::checkpoint::{decode, encode, restore_numbers};
+use mdp_core::support::{LARGEST_RATE, Tuning};
+use mdp_core::{
+    Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Options, Random, Result,
+    Setting, State, ensure,
+};
+
+use crate::charges::{Charges, Sizes};
+use crate::estimators::two_sided;
+use crate::{Pair, keys};
+use estimate::{Duel, Estimator, Visit};
+use model::Model;
+use plan::{Basis, Plan};
+use rates::{Formulas, is_known};
+
+/// No run comes near this total, and a learning rate times it is still finite.
+const LARGEST_TOTAL: f64 = 1e250;
+
+/// `policy-optimization`: Algorithms 2 and 3 of *Reinforcement Learning from Adversarial Preferences
+/// in Tabular MDPs*. With `transitions = "unknown"` it needs no model, and is never shown one.
+///
+/// Each state runs exponential weights, π̃ ∝ exp(−η Σ (Q̂ − M)), and plays a uniform pair with
+/// probability γ; π° is the two together. A uniform pair's outcome gives an estimate ℓ̂ of the loss
+/// of *every* pair of its state. With I for "visited", and q for the occupancy of π°:
+///
+/// ```math
+/// \hat Q(s,a) = \frac{I(s)\,\pi^\circ(a \mid s)}{q(s,a)+\delta}\,\hat\ell(s,a)
+/// + \frac{I(s,a)}{q(s,a)+\delta} \sum_{k > h(s)} \sum_{a'} \pi^\circ(a' \mid s_k)\,\hat\ell(s_k,a')
+/// ```
+///
+/// The bonus M, equation (8), draws it to states that it seldom reaches. With unknown transitions, q
+/// is the upper occupancy over a [`ConfidenceBox`](occupancy::ConfidenceBox), the first weight is
+/// I(s) / (q(s) + δ), and M is the dilated bonus of equation (41).
+///
+/// This Q̂ has the means that the paper's Lemmas 7 and 12 state. **The printed one, equations (7)
+/// and (40), does not**: it reads ℓ̂ only at the pair that was played, so it favours a strong arm
+/// against a weak one, and its regret is linear. `estimator = "as-published"` selects it.
+///
+/// `theory` takes ℓ̂ from the paper's [`one_sided`](crate::estimators::one_sided) charge, and plans
+/// for every episode. `practical` takes it from [`two_sided`], which has the same mean and less
+/// variance, and holds a plan for (SKT)^⅓ / 3 episodes. With unknown transitions a plan takes two
+/// backward passes for each state, over every possible transition, so raise `batch` on large layers.
+///
+/// Episodes may overlap: each is weighted by the plan that it followed.
+/// An unanswered duel says nothing about its arms. To the
+/// steps before it, it costs what an average duel does, ½, and so does each step that a cut-short
+/// episode never made; otherwise silence would look free.
+pub fn policy_optimization() -> LearnerKind {
+    let scale = |name, summary| Key::number(name, 0.0..=LARGEST_RATE, summary);
+    LearnerKind::new("policy-optimization", PolicyOptimization::new)
+        .with_summary("Exponential weights in each state, with a bonus: the learner for duels with unknown transitions.")
+        .with_key(Tuning::key())
+        .with_key(Key::choice(
+            "transitions",
+            &["known", "unknown"],
+            "Whether it is given the transitions (`known`, the default) or learns them.",
+        ))
+        .with_key(Key::choice(
+            "estimator",
+            &["corrected", "as-published"],
+            "The estimate of Q: `corrected` (the default), or the paper's printed one, which is biased.",
+        ))
+        .with_key(keys::learning_rate())
+        .with_key(keys::exploration_rate())
+        .with_key(scale("implicit_exploration", "δ: what is added to each chance that an estimate is divided by."))
+        .with_key(scale("bonus_scale", "c: the size of the bonus for states that are seldom reached. 0 turns all of it off."))
+        .with_key(scale("confidence_scale", "The factor on the width of the confidence box, with unknown transitions."))
+        .with_key(keys::batch())
+        .with_feedback(Feedback::Duels)
+        .with_transitions(is_known)
+        .with_overlap()
+        .with_exponent(2.0 / 3.0)
+}
+
+struct PolicyOptimization {
+    formulas: Formulas,
+    estimator: Estimator,
+    model: Model,
+    /// Σ (Q̂ − M) for each pair, but for the bonuses that `plan` still owes.
+    totals: Vec<f64>,
+    /// The uniform duels, unweighted. Only the reported Borda scores come from them.
+    duels: Charges,
+    plan: Plan,
+    /// Earlier plans that open episodes still follow.
+    retired: BTreeMap<u64, Plan>,
+}
+
+impl PolicyOptimization {
+    fn new(setting: &Setting, options: &Options) -> Result<Self> {
+        let formulas = Formulas::new(Sizes::new(setting), Tuning::new(setting, options)?, options);
+        let (layout, rates) = (setting.layout(), formulas.at(0));
+        let mut model = if is_known(options) {
+            Model::known(setting.require_transitions()?)
+        } else {
+            Model::unknown(layout)?
+        };
+        let (totals, mut plan) = (vec![0.0; layout.pair_count()], Plan::blank(layout));
+        plan.refresh(0, rates, &totals, &mut model);
+        Ok(Self {
+            estimator: Estimator::new(setting, options),
+            duels: Charges::new(setting),
+            retired: BTreeMap::new(),
+            formulas,
+            model,
+            totals,
+            plan,
+        })
+    }
+
+    #[inline(never)]
+    fn replan(&mut self, number: u64) {
+        self.plan.pay_bonuses(&mut self.totals);
+        if self.plan.basis.open > 0 {
+            self.retired.insert(self.plan.basis.first, self.plan.clone());
+        }
+        self.plan.refresh(number, self.formulas.at(number), &self.totals, &mut self.model);
+    }
+}
+
+#[inline(always)]
+fn plan_of<'a>(
+    episode: &Episode,
+    current: &'a mut Plan,
+    retired: &'a mut BTreeMap<u64, Plan>,
+) -> Result<&'a mut Plan> {
+    if episode.note() == current.basis.first {
+        return Ok(current);
+    }
+    retired.get_mut(&episode.note()).ok_or_else(|| {
+        let message = format!("the plan of episode {} is not this learner's", episode.number());
+        mdp_core::Error::new(mdp_core::ErrorKind::Protocol, message)
+    })
+}
+
+impl Learner for PolicyOptimization {
+    #[inline(always)]
+    fn begin(&mut self, number: u64, _: &mut Random) -> Result<u64> {
+        if number >= self.plan.basis.first + self.plan.rates.batch {
+            self.replan(number);
+        }
+        self.plan.basis.open += 1;
+        Ok(self.plan.basis.first)
+    }
+
+    #[inline(always)]
+    fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
+        Ok(plan_of(episode, &mut self.plan, &mut self.retired)?.choose(state, random))
+    }
+
+    #[inline]
+    fn learn(&mut self, episode: &Episode) -> Result<()> {
+        let (steps, late) = (episode.steps(), episode.note() != self.plan.basis.first);
+        let plan = plan_of(episode, &mut self.plan, &mut self.retired)?;
+        self.model.observe(steps)?;
+        self.estimator.add(plan, steps.iter().map(Visit::of), &mut self.totals);
+        plan.basis.open = plan.basis.open.saturating_sub(1);
+        plan.basis.owed += u64::from(!steps.is_empty());
+        if late {
+            plan.pay_bonuses(&mut self.totals);
+            if plan.basis.open == 0 {
+                self.retired.remove(&episode.note());
+            }
+        }
+        let arms = self.duels.arms();
+        for Visit { state, action, duel } in steps.iter().map(Visit::of) {
+            if let Duel::Answered(outcome) = duel {
+                for (arm, charge) in two_sided(Pair::from_action(action, arms), outcome, arms, 1.0)
+                {
+                    *self.duels.total_mut(state, arm) += charge;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn behaviour(&self) -> Behaviour<'_> {
+        Behaviour::Markov(&self.plan.policy)
+    }
+
+    fn borda_scores(&self, state: State) -> Option<Vec<f64>> {
+        self.duels.borda_scores(state)
+    }
+
+    fn parameters(&self) -> Options {
+        self.formulas.describe(self.plan.rates).with("estimator", self.estimator.name())
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.estimator.warning().into_iter().chain(self.formulas.warnings()).collect()
+    }
+
+    fn save(&self) -> Result<Option<Vec<u8>>> {
+        let retired: Vec<&Basis> = self.retired.values().map(|plan| &plan.basis).collect();
+        encode(&(&self.totals, &self.duels, self.model.save()?, &self.plan.basis, retired))
+            .map(Some)
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<()> {
+        let (totals, duels, model, current, retired): (Vec<f64>, _, Vec<u8>, _, Vec<Basis>) =
+            decode(saved)?;
+        let bounded = totals.iter().all(|total| total.abs() <= LARGEST_TOTAL);
+        ensure!(bounded, Checkpoint: "a saved total can't be right");
+        restore_numbers(&mut self.totals, &totals)?;
+        self.duels.restore(&duels)?;
+        self.model.restore(&model)?;
+        let layout = self.plan.policy.layout().clone();
+        let plan = |basis: Basis| Plan::restore(&layout, self.formulas.at(basis.first), basis);
+        self.plan = plan(current)?;
+        let retired = retired.into_iter().map(|basis| Ok((basis.first, plan(basis)?)));
+        self.retired = retired.collect::<Result<_>>()?;
+        Ok(())
+    }
+}
