@@ -1,3 +1,37 @@
-//! Checks, benchmarks and generated pages.
+//! `cargo xtask`: the checks, the benchmarks and the generated pages.
 
-fn main() {}
+mod rustdoc;
+mod shell;
+mod verify;
+
+use std::process::ExitCode;
+
+use shell::{Outcome, lab};
+
+const USAGE: &str = "usage: cargo xtask TASK
+
+  verify               format, lints, tests, docs, generated pages and a quick subset of the claims
+  docs                 writes the reference pages, and rustdoc with its maths, to target/doc
+  claims               measures every claim, and writes docs/claims.md
+  bench [--peers]      measures every speed target, and writes docs/speed.md; --peers adds the Python ones
+  bench GROUP...       measures some of them, and only prints";
+
+fn task(arguments: &[&str]) -> Outcome {
+    match arguments {
+        ["verify"] => verify::run(),
+        ["docs"] => lab("release", arguments).and_then(|()| rustdoc::build()),
+        ["claims" | "bench", ..] => lab("release", arguments),
+        _ => Err(USAGE.into()),
+    }
+}
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match task(&arguments.iter().map(String::as_str).collect::<Vec<_>>()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}

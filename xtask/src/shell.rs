@@ -1,0 +1,52 @@
+//! Running other programs from the workspace's root.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub(crate) type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+pub(crate) fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
+}
+
+pub(crate) fn target() -> PathBuf {
+    root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+pub(crate) fn command(program: impl AsRef<OsStr>, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(root());
+    // `cargo run` describes xtask's own package to it. Build scripts that watch those variables
+    // would run again whenever cargo is called from here and then by hand.
+    for (name, _) in std::env::vars_os().filter(|(name, _)| {
+        name.to_str().is_some_and(|name| {
+            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+        })
+    }) {
+        command.env_remove(name);
+    }
+    command
+}
+
+pub(crate) fn cargo(arguments: &[&str]) -> Command {
+    command(env!("CARGO"), arguments)
+}
+
+pub(crate) fn run(command: &mut Command) -> Outcome {
+    let words: Vec<_> = std::iter::once(command.get_program())
+        .chain(command.get_args())
+        .map(|word| word.to_string_lossy().into_owned())
+        .collect();
+    match command.status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(format!("`{}` failed: {status}", words.join(" ")).into()),
+        Err(cause) => Err(format!("can't run `{}`: {cause}", words[0]).into()),
+    }
+}
+
+/// Runs a task that needs the workspace's own crates.
+pub(crate) fn lab(profile: &str, arguments: &[&str]) -> Outcome {
+    run(cargo(&["run", "--quiet", "--profile", profile, "--package", "advmdp-lab", "--"])
+        .args(arguments))
+}
