@@ -1,6 +1,9 @@
 //! The `advmdp` command.
 
 mod console;
+mod example;
+mod report;
+mod run;
 
 use std::process::ExitCode;
 
@@ -16,16 +19,25 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Runs an experiment, or goes on with one that was stopped
+    Run(run::Arguments),
+    /// Merges shards, or opens an earlier result folder, and writes its report
+    Report(report::Arguments),
+    /// Lists the built-in experiments, or prints one to start from
+    Example(example::Arguments),
+}
 
 fn execute(command: Command) -> Result<()> {
-    match command {}
+    match command {
+        Command::Run(arguments) => run::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
+        Command::Example(arguments) => example::run(arguments),
+    }
 }
 
 fn main() -> ExitCode {
-    let Err(error) = Arguments::try_parse()
-        .map_or_else(|usage| usage.exit(), |arguments| execute(arguments.command))
-    else {
+    let Err(error) = execute(Arguments::parse().command) else {
         return ExitCode::SUCCESS;
     };
     console::say(&format!("error: {error}"));

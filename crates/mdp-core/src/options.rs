@@ -15,7 +15,7 @@ use crate::{Result, ensure};
 pub enum Value {
     /// A number, whole or not.
     Number(f64),
-    /// One of a key's choices.
+    /// Text, such as one of a key's choices.
     Text(String),
 }
 
@@ -92,8 +92,7 @@ impl Options {
     }
 
     /// Checks that each option is one of `keys`, with a value that the key allows.
-    #[doc(hidden)]
-    pub fn check(&self, keys: &[Key]) -> Result<()> {
+    pub(crate) fn check(&self, keys: &[Key]) -> Result<()> {
         self.iter().try_for_each(|(name, value)| match keys.iter().find(|key| key.name == name) {
             Some(key) => key.check(value),
             None => Err(unknown_name("key", name, keys.iter().map(Key::name))),
@@ -115,6 +114,7 @@ enum Domain {
     Number(RangeInclusive<f64>),
     Whole(RangeInclusive<u64>),
     Choice(Vec<String>),
+    Text,
 }
 
 impl Key {
@@ -146,6 +146,17 @@ impl Key {
         )
     }
 
+    /// Any text.
+    pub fn text(name: &str, summary: &str) -> Self {
+        Self::new(name, summary, Domain::Text)
+    }
+
+    /// Whether it takes any text.
+    #[doc(hidden)]
+    pub fn is_text(&self) -> bool {
+        matches!(self.domain, Domain::Text)
+    }
+
     /// Its name.
     pub fn name(&self) -> &str {
         &self.name
@@ -171,10 +182,13 @@ impl Key {
                 format!("a whole number from {} to {}", range.start(), range.end())
             }
             Domain::Choice(choices) => format!("`{}`", choices.join("` or `")),
+            Domain::Text => "text".to_owned(),
         }
     }
 
-    fn check(&self, value: &Value) -> Result<()> {
+    /// Checks that it allows `value`.
+    #[doc(hidden)]
+    pub fn check(&self, value: &Value) -> Result<()> {
         let allowed = match (&self.domain, value) {
             (Domain::Positive(most), Value::Number(number)) => *number > 0.0 && number <= most,
             (Domain::Number(range), Value::Number(number)) => range.contains(number),
@@ -182,6 +196,7 @@ impl Key {
                 number.fract() == 0.0 && *number >= 0.0 && range.contains(&(*number as u64))
             }
             (Domain::Choice(choices), Value::Text(text)) => choices.contains(text),
+            (Domain::Text, Value::Text(_)) => true,
             _ => false,
         };
         let quote = if matches!(value, Value::Text(_)) { "\"" } else { "" };

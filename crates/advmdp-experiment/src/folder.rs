@@ -1,0 +1,243 @@
+//! A result folder on disk. Every file in it is replaced atomically.
+//!
+//! `state/manifest.json` says which experiment it holds, and carries the format version of
+//! everything under `state/`. A finished run is `state/NAME.json`, and one under way
+//! `state/NAME.checkpoint`. The files beside `state/` can all be made again from it.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use mdp_core::{Error, ErrorKind, Result, Run, checkpoint, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::design::{Design, Point};
+use crate::record::Record;
+use crate::{Results, Shard};
+
+/// The version of `state/`, and of `summary.json`.
+pub(crate) const FORMAT: u32 = 1;
+
+const STATE: &str = "state";
+const MANIFEST: &str = "manifest.json";
+const RESOLVED: &str = "resolved.toml";
+
+type Render = fn(&Results) -> Result<String>;
+
+const OUTPUTS: [(&str, Render); 4] = [
+    ("summary.json", Results::summary_json),
+    ("curves.csv", Results::curves_csv),
+    ("regret.svg", Results::regret_svg),
+    ("report.html", Results::report_html),
+];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    format: u32,
+    pub(crate) design: Design,
+    pub(crate) shard: Option<Shard>,
+    /// The environment's parameters in each problem, defaults included.
+    pub(crate) environments: Vec<Point>,
+    /// The experiment as TOML.
+    pub(crate) resolved: String,
+}
+
+impl Manifest {
+    pub(crate) fn new(
+        design: Design,
+        shard: Option<Shard>,
+        environments: Vec<Point>,
+        resolved: String,
+    ) -> Self {
+        Self { format: FORMAT, design, shard, environments, resolved }
+    }
+
+    /// The manifest of `folder`, if it has one.
+    pub(crate) fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(STATE).join(MANIFEST);
+        read_if_there(&path)?
+            .map(|bytes| Self::from_json(from_json(&bytes)?))
+            .transpose()
+            .map_err(|error| error.at(path.display()))
+    }
+
+    pub(crate) fn from_json(json: serde_json::Value) -> Result<Self> {
+        let format = &json["format"];
+        ensure!(
+            *format == FORMAT,
+            "its format is {format}, and this release reads format {FORMAT}; a later release may have written it"
+        );
+        let manifest: Self = serde_json::from_value(json).map_err(damaged)?;
+        manifest.design.check()?;
+        ensure!(
+            manifest.environments.len() == manifest.design.problems().len(),
+            "it is damaged: its environments don't match its sweep"
+        );
+        Ok(manifest)
+    }
+}
+
+fn damaged(cause: serde_json::Error) -> Error {
+    Error::invalid(format!("it is damaged: {cause}"))
+}
+
+pub(crate) fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    serde_json::from_slice(bytes).map_err(damaged)
+}
+
+pub(crate) fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(value).map_err(|cause| Error::invalid(cause.to_string()))
+}
+
+fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(cause)
+            if matches!(
+                cause.kind(),
+                std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory
+            ) =>
+        {
+            Ok(None)
+        }
+        other => Ok(Some(other?)),
+    }
+}
+
+fn run_file(folder: &Path, name: &str, extension: &str) -> PathBuf {
+    folder.join(STATE).join(format!("{name}.{extension}"))
+}
+
+fn redo(path: &Path, error: Error) -> Error {
+    error.at(format_args!("{} (delete it to make that run again)", path.display()))
+}
+
+/// The record of the run called `name` in `folder`, if that has finished.
+pub(crate) fn read_record(folder: &Path, name: &str) -> Result<Option<Record>> {
+    let path = run_file(folder, name, "json");
+    read_if_there(&path)
+        .and_then(|bytes| bytes.map(|bytes| from_json(&bytes)).transpose())
+        .map_err(|error| redo(&path, error))
+}
+
+/// The folders of shards inside `folder`, in the order of their names.
+pub(crate) fn shard_folders(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder)
+        .map_err(|cause| Error::invalid(format!("can't read {}: {cause}", folder.display())))?;
+    let mut shards: Vec<PathBuf> = entries
+        .flatten()
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with("shard-"))
+        .map(|entry| entry.path())
+        .filter(|path| path.is_dir())
+        .collect();
+    shards.sort();
+    Ok(shards)
+}
+
+/// A folder that this process alone is writing.
+#[derive(Debug)]
+pub(crate) struct Folder {
+    path: PathBuf,
+    /// The system releases it however the process ends.
+    _lock: File,
+}
+
+impl Folder {
+    /// Checks, without touching it, that `path` is free or holds an experiment that `design` extends.
+    pub(crate) fn check(path: &Path, design: &Design) -> Result<()> {
+        let refusal = match Manifest::read(path)? {
+            Some(held) => design
+                .fails_to_extend(&held.design)
+                .map(|reason| format!("holds a different experiment: {reason}")),
+            None => {
+                let mut names = OUTPUTS.iter().map(|output| output.0).chain([RESOLVED]);
+                names
+                    .find(|name| path.join(name).exists())
+                    .map(|name| format!("has a {name} that is not from a known experiment"))
+            }
+        };
+        refusal.map_or(Ok(()), |refusal| {
+            Err(Error::invalid(format!(
+                "{} {refusal}. It is left as it is; choose another folder",
+                path.display()
+            )))
+        })
+    }
+
+    /// Takes `out`, or the shard's own folder inside it, for the experiment of `manifest`.
+    pub(crate) fn claim(out: &Path, manifest: &Manifest) -> Result<Self> {
+        let path = manifest.shard.map_or(out.to_owned(), |shard| out.join(shard.folder_name()));
+        Self::check(out, &manifest.design)?;
+        Self::check(&path, &manifest.design)?;
+        if manifest.shard.is_none() && out.is_dir() {
+            shard_folders(out)?
+                .iter()
+                .try_for_each(|shard| Self::check(shard, &manifest.design))?;
+        }
+        let state = path.join(STATE);
+        let unwritable =
+            |cause| Error::from(cause).at(format_args!("can't write in {}", path.display()));
+        fs::create_dir_all(&state).map_err(unwritable)?;
+        let lock = File::options()
+            .append(true)
+            .create(true)
+            .open(state.join("lock"))
+            .map_err(unwritable)?;
+        lock.try_lock().map_err(|cause| match cause {
+            TryLockError::WouldBlock => Error::invalid(format!(
+                "another process is writing {}. It is left as it is",
+                path.display()
+            )),
+            TryLockError::Error(cause) => {
+                Error::new(ErrorKind::Io, format!("can't lock {}: {cause}", path.display()))
+            }
+        })?;
+        // Another process may have come and gone since the first look.
+        Self::check(&path, &manifest.design)?;
+        for entry in fs::read_dir(&state)?.chain(fs::read_dir(&path)?).flatten() {
+            if entry
+                .file_name()
+                .to_str()
+                .is_some_and(|name| name.starts_with(".advmdp-") && name.ends_with(".tmp"))
+            {
+                // A killed process left it half written.
+                fs::remove_file(entry.path()).map_err(unwritable)?;
+            }
+        }
+        checkpoint::write(state.join(MANIFEST), &to_json(manifest)?)?;
+        Ok(Self { path, _lock: lock })
+    }
+
+    pub(crate) fn record(&self, name: &str) -> Result<Option<Record>> {
+        read_record(&self.path, name)
+    }
+
+    /// `run`, moved on to its checkpoint if it has one.
+    pub(crate) fn resume(&self, name: &str, run: Run) -> Result<Run> {
+        let path = run_file(&self.path, name, "checkpoint");
+        if !path.exists() {
+            return Ok(run);
+        }
+        run.restore(&checkpoint::read(&path)?).map_err(|error| redo(&path, error))
+    }
+
+    pub(crate) fn checkpoint(&self, name: &str, run: &Run) -> Result<()> {
+        run.save()?.map_or(Ok(()), |bytes| {
+            checkpoint::write(run_file(&self.path, name, "checkpoint"), &bytes)
+        })
+    }
+
+    pub(crate) fn finish(&self, name: &str, record: &Record) -> Result<()> {
+        checkpoint::write(run_file(&self.path, name, "json"), &to_json(record)?)?;
+        // One that stays behind is never read again.
+        let _ = fs::remove_file(run_file(&self.path, name, "checkpoint"));
+        Ok(())
+    }
+
+    /// Writes the files that people read.
+    pub(crate) fn publish(&self, results: &Results) -> Result<()> {
+        OUTPUTS.iter().try_for_each(|(name, render)| {
+            checkpoint::write(self.path.join(name), render(results)?.as_bytes())
+        })?;
+        checkpoint::write(self.path.join(RESOLVED), results.manifest.resolved.as_bytes())
+    }
+}

@@ -1,0 +1,215 @@
+//! The sections of `report.html`.
+
+use std::collections::BTreeSet;
+
+use mdp_core::Result;
+
+use super::chart::svg;
+use super::markup::Column::{Number, Text};
+use super::markup::Page;
+use super::plots::{by_problem, label, regret_row, sweep_row, sweeps};
+use crate::design::describe;
+use crate::figures::figure;
+use crate::results::Runs;
+use crate::statistics::Student;
+use crate::{Estimate, Results};
+
+/// The most problems of a sweep that get plots and policies of their own. All get their tables.
+const MOST_PLOTTED: usize = 40;
+/// With more learners than this, each is compared with the best and not with every other.
+const MOST_PAIRED: usize = 5;
+
+fn exponent(estimate: Option<Estimate>) -> String {
+    estimate.map_or("–".to_owned(), |estimate| format!("{estimate:.2}"))
+}
+
+fn name(runs: &Runs) -> String {
+    label(runs.name, &runs.series.own)
+}
+
+pub(crate) fn html(results: &Results) -> Result<String> {
+    let (all, design) = (results.runs()?, results.design());
+    let mut page = Page::new(&format!("Regret in the {} environment", design.environment.kind));
+    let spread = match design.seeds.len() {
+        1 => "There is one seed, so there are no intervals or bands.".to_owned(),
+        seeds => {
+            format!("Each figure is a mean over {seeds} seeds, ± half of Student's 95% interval.")
+        }
+    };
+    page.element("p", &format!("Regret is the expected loss of what a learner played, minus that of the best fixed policy for the same episodes. It can be negative, and log axes leave those stretches out. {spread}"));
+    for key in all.iter().flat_map(|runs| runs.series.swept.keys()).collect::<BTreeSet<_>>() {
+        sweep(&mut page, &all, key)?;
+    }
+    for (index, problem) in by_problem(&all).enumerate() {
+        let swept = &problem[0].problem.swept;
+        page.element(
+            "h2",
+            &if swept.is_empty() {
+                "Regret".to_owned()
+            } else {
+                format!("Regret with {}", describe(swept))
+            },
+        );
+        if index < MOST_PLOTTED {
+            page.plot(&svg(&[regret_row(problem, design)])?);
+        }
+        regrets(&mut page, problem, index == 0);
+        differences(&mut page, problem, index == 0);
+        if index < MOST_PLOTTED {
+            policies(&mut page, problem);
+        }
+        parameters(&mut page, problem, results);
+    }
+    page.element("h2", "The experiment");
+    let hashes = design.environment.inputs.iter().map(|(key, hash)| [key.clone(), hash.clone()]);
+    if hashes.len() > 0 {
+        page.table([Text("input"), Text("SHA-256 of its text")], hashes);
+    }
+    let seeds: Vec<String> = design.seeds.iter().map(u64::to_string).collect();
+    page.element(
+        "p",
+        &format!(
+            "The algorithms are of revision {}. The seeds are {}.",
+            design.revision,
+            seeds.join(", ")
+        ),
+    );
+    page.folded("As TOML", |page| page.element("pre", &results.manifest.resolved));
+    Ok(page.finish())
+}
+
+fn sweep(page: &mut Page, all: &[Runs], key: &str) -> Result<()> {
+    let sweeps = sweeps(all, key);
+    if sweeps.is_empty() {
+        return Ok(());
+    }
+    page.element("h2", &format!("Sweep over {key}"));
+    page.plot(&svg(&[sweep_row(&sweeps, key)])?);
+    let rows = sweeps.iter().map(|sweep| {
+        let of_seed = |seed: usize| {
+            sweep.points.iter().map(|(x, runs)| (*x, runs.records[seed].regret())).collect()
+        };
+        [sweep.label.clone(), exponent(Estimate::exponent((0..all[0].records.len()).map(of_seed)))]
+    });
+    page.table([Text("learner"), Number(&format!("final regret as a power of {key}"))], rows);
+    Ok(())
+}
+
+fn regrets(page: &mut Page, problem: &[Runs], explain: bool) {
+    let row = |runs: &Runs| {
+        let scoring = format!(
+            "{}, against {}",
+            if runs.is_exact() { "exact" } else { "sampled" },
+            runs.records[0].comparator.replace("markov", "Markov")
+        );
+        let seconds = runs.records.iter().map(|record| record.seconds).sum();
+        let bound = runs.exponent.map_or("–".to_owned(), |exponent| format!("{exponent:.2}"));
+        [
+            name(runs),
+            Estimate::of(&runs.regrets()).to_string(),
+            exponent(runs.fitted_exponent()),
+            bound,
+            scoring,
+            figure(seconds),
+        ]
+    };
+    let header = format!("regret at {}", figure(problem[0].problem.episodes as f64));
+    page.table(
+        [
+            Text("learner"),
+            Number(&header),
+            Number("fitted exponent"),
+            Number("its bound's"),
+            Text("scoring"),
+            Number("seconds"),
+        ],
+        problem.iter().map(row),
+    );
+    if explain {
+        page.element("p", "The fitted exponent is each seed's log-log slope over the last nine tenths of the run. It describes this curve, whereas a bound speaks of the worst case at each number of episodes.");
+    }
+    for runs in problem {
+        runs.records[0].warnings.iter().for_each(|warning| {
+            page.element("p", &format!("Warning for {}: {warning}.", name(runs)))
+        });
+    }
+}
+
+fn differences(page: &mut Page, problem: &[Runs], explain: bool) {
+    if problem.len() < 2 {
+        return;
+    }
+    let student = Student::new(problem[0].records.len());
+    let mut ranked: Vec<(f64, &Runs)> =
+        problem.iter().map(|runs| (student.estimate(&runs.regrets()).mean, runs)).collect();
+    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let row = |better: &Runs, worse: &Runs| {
+        let gaps: Vec<f64> = worse
+            .regrets()
+            .iter()
+            .zip(better.regrets())
+            .map(|(worse, better)| worse - better)
+            .collect();
+        let p_value = student.p_value(&gaps).map_or("–".to_owned(), |p| {
+            if p < 0.001 { "< 0.001".to_owned() } else { format!("{p:.3}") }
+        });
+        [name(better), name(worse), student.estimate(&gaps).to_string(), p_value]
+    };
+    let leaders = if ranked.len() > MOST_PAIRED { 1 } else { ranked.len() };
+    let rows = (0..leaders)
+        .flat_map(|better| (better + 1..ranked.len()).map(move |worse| (better, worse)));
+    page.element("h3", "Paired differences");
+    if explain {
+        page.element("p", "All learners meet the same instance for a seed, so their final regrets are compared seed by seed. The p-values are two-sided, and not corrected for the number of comparisons.");
+    }
+    page.table(
+        [Text("less regret"), Text("more regret"), Number("difference"), Number("p-value")],
+        rows.map(|(better, worse)| row(ranked[better].1, ranked[worse].1)),
+    );
+}
+
+fn policies(page: &mut Page, problem: &[Runs]) {
+    let policies = problem.iter().filter_map(|runs| {
+        Some((runs, runs.records.iter().find_map(|record| record.policy.as_ref())?))
+    });
+    for (index, (runs, policy)) in
+        policies.filter(|(_, policy)| !policy.rows.is_empty()).enumerate()
+    {
+        if index == 0 {
+            page.element("h3", "Final policies, for the first seed");
+        }
+        let rows = policy.rows.iter().map(|row| {
+            [
+                row.step.to_string(),
+                row.state.clone(),
+                row.action.clone(),
+                row.probability.map_or("–".to_owned(), figure),
+            ]
+        });
+        let cut = if policy.cut {
+            format!(" (the first {} rows)", policy.rows.len())
+        } else {
+            String::new()
+        };
+        page.folded(&(name(runs) + &cut), |page| {
+            page.table(
+                [Number("step"), Text("state"), Text("preferred action"), Number("probability")],
+                rows,
+            )
+        });
+    }
+}
+
+fn parameters(page: &mut Page, problem: &[Runs], results: &Results) {
+    page.element("h3", "Parameters, at the last episode of the first seed");
+    let environment = &results.manifest.environments[problem[0].series.problem];
+    let first = [
+        "the environment".to_owned(),
+        results.design().environment.kind.clone(),
+        describe(environment),
+    ];
+    let rows = problem
+        .iter()
+        .map(|runs| [name(runs), runs.kind.to_owned(), describe(&runs.records[0].parameters)]);
+    page.table([Text("of"), Text("kind"), Text("values")], std::iter::once(first).chain(rows));
+}
