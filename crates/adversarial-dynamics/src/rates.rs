@@ -1,6 +1,6 @@
 //! The parameters of `ad-ftrl` and `ad-md`.
 
-use mdp_core::support::{LARGEST_RATE, Tuning};
+use mdp_core::support::{LARGEST_RATE, Tuning, log_sum_exp};
 use mdp_core::{Layout, Options, Result, Setting, Value, ensure};
 
 use crate::tree::Backup;
@@ -25,6 +25,8 @@ pub(crate) struct Tuner {
     log_states: f64,
     /// log 𝐀, the product of their largest numbers of actions.
     log_actions: f64,
+    /// log X, the number of sequences of states of any length.
+    log_sequences: f64,
 }
 
 /// The largest number of actions in each layer.
@@ -58,13 +60,21 @@ impl Tuner {
             "`floor` is {floor}, but a state has {most_actions} actions; it must be at most 1/{most_actions}"
         );
         let sum = options.text("backup").map_or(!tuning.theory, |backup| backup == "sum");
+        let mut log_states = 0.0;
+        let lengths: Vec<f64> = (0..layout.horizon())
+            .map(|layer| {
+                log_states += libm::log(layout.layer(layer).len() as f64);
+                log_states
+            })
+            .collect();
         Ok(Self {
             tuning,
             backup: if sum { Backup::Sum } else { Backup::Mean },
             options: options.clone(),
             horizon: layout.horizon() as f64,
             most_actions,
-            log_states: log_product((0..layout.horizon()).map(|layer| layout.layer(layer).len())),
+            log_states,
+            log_sequences: log_sum_exp(&lengths),
             log_actions: log_product(layer_actions(layout)),
         })
     }
@@ -98,9 +108,12 @@ impl Tuner {
         }
     }
 
+    /// With summed values the regulariser's range is X·log A, and the stability term grows as η·𝐀·T.
+    /// X counts state sequences that may well be impossible, so X/𝐀 is trusted only up to 2.
     fn practical(&self, episodes: f64) -> Rates {
-        let learning_rate = 4.0 / episodes.sqrt();
-        Rates { learning_rate, implicit_exploration: learning_rate / 2.0, floor: 0.0 }
+        let balance = libm::exp(self.log_sequences - self.log_actions).min(2.0);
+        let learning_rate = 3.5 * (balance * libm::log(self.most_actions) / episodes).sqrt();
+        Rates { learning_rate, implicit_exploration: learning_rate / 32.0, floor: 0.0 }
     }
 
     pub(crate) fn warnings(&self, episodes: Option<u64>) -> Vec<String> {

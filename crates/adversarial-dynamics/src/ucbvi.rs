@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 ///
 /// It plays the Markov policy that is best for the observed means, less a bonus for each pair. With
 /// n visits, R steps left and L = log(2·S·A·T), `theory` takes Hoeffding's bonus, R·√(L / n).
-/// `practical` takes one of Bernstein's form, √(σ²·L / n) + R / n, from the observed variance σ² of
+/// `practical` takes one of Bernstein's form, √(σ²·L / n) + √R·L / 2n, from the observed variance σ² of
 /// the loss and the next state's value, and scales it down.
 ///
 /// It plans again once some pair's count has grown by about an eighth. When worlds change it learns
@@ -132,7 +132,8 @@ impl Ucbvi {
             * if self.tuning.theory {
                 steps_left * (confidence / visits).sqrt()
             } else {
-                (variance * confidence / visits).sqrt() + steps_left / visits
+                (variance * confidence / visits).sqrt()
+                    + steps_left.sqrt() * confidence / (2.0 * visits)
             }
     }
 
