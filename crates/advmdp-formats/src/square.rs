@@ -35,10 +35,14 @@ impl Row {
         self.cells.iter().filter(|cell| share(cell).is_ok()).count()
     }
 
+    /// How many cells after the first are neither numbers nor gaps.
+    fn words(&self) -> usize {
+        self.cells.iter().skip(1).filter(|cell| !is_gap(cell) && share(cell).is_err()).count()
+    }
+
     /// Whether most of what follows the first cell is numbers.
     fn is_numeric(&self) -> bool {
-        let rest = || self.cells.iter().skip(1).filter(|cell| !is_gap(cell));
-        2 * rest().filter(|cell| share(cell).is_ok()).count() > rest().count()
+        self.cells.iter().skip(1).filter(|cell| !is_gap(cell)).count() > 2 * self.words()
     }
 
     fn error(&self, index: usize, fault: &str) -> Error {
@@ -104,6 +108,11 @@ fn first_numbers(head: &[Line]) -> Option<(u8, usize)> {
     let numbers =
         |&separator: &u8| rows(separator).rev().take(4).map(|row| row.numbers()).sum::<usize>();
     let separator = SEPARATORS.into_iter().rev().max_by_key(numbers)?;
+    // A few words are slips in a matrix, but a column of them is a table with other headings.
+    let worded = rows(separator).filter(|row| row.is_numeric() && row.words() > 0).count();
+    if 2 * worded > rows(separator).filter(Row::is_numeric).count() {
+        return None;
+    }
     let mut widths: Vec<_> =
         rows(separator).filter(Row::is_numeric).map(|row| row.cells.len()).collect();
     widths.sort_unstable();
@@ -119,7 +128,7 @@ fn not_square(line: u64, rows: &str, width: usize) -> Error {
     at_line(
         line,
         format!(
-            "a matrix is square, but the rows from here number {rows} and have {width} cells; a log or a table needs a header, such as `left,right,winner`"
+            "a matrix is square, but the rows from here number {rows} and have {width} cells; a log or a table needs a header, such as `left,right,winner`, or options that name its columns"
         ),
     )
 }

@@ -2,8 +2,10 @@
 
 mod console;
 mod example;
+mod rank;
 mod report;
 mod run;
+mod solve;
 
 use std::process::ExitCode;
 
@@ -26,6 +28,10 @@ enum Command {
     Report(report::Arguments),
     /// Lists the built-in experiments, or prints one to start from
     Example(example::Arguments),
+    /// Finds the best policy of an MDP table, and its value
+    Solve(solve::Arguments),
+    /// Ranks arms by Borda score from a log, a matrix, a table or ballots
+    Rank(rank::Arguments),
 }
 
 fn execute(command: Command) -> Result<()> {
@@ -33,6 +39,8 @@ fn execute(command: Command) -> Result<()> {
         Command::Run(arguments) => run::run(arguments),
         Command::Report(arguments) => report::run(arguments),
         Command::Example(arguments) => example::run(arguments),
+        Command::Solve(arguments) => solve::run(arguments),
+        Command::Rank(arguments) => rank::run(arguments),
     }
 }
 

@@ -1,0 +1,72 @@
+#!/usr/bin/env python3
+"""Checks `advmdp solve` and `advmdp rank` against known answers for public data files.
+
+Usage: real_data.py BINARY FOLDER, where FOLDER holds cases/real_data.json and data/.
+"""
+
+import argparse
+import json
+import math
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def answer(binary: Path, arguments: list[str]) -> Json:
+    """What the command prints with --json."""
+    done = subprocess.run([binary, *arguments, "--json"], capture_output=True, check=True, encoding="utf-8")
+    result: Json = json.loads(done.stdout)
+    return result
+
+
+def differences(what: str, found: float, expected: float) -> Iterator[str]:
+    """One line if the two differ by more than rounding."""
+    if not math.isclose(found, expected, rel_tol=1e-9, abs_tol=1e-12):
+        yield f"{what} is {found}, not {expected}"
+
+
+def check_solve(binary: Path, file: Path, case: Json) -> Iterator[str]:
+    """The ways in which `solve` differs from the case."""
+    found = answer(binary, ["solve", str(file), "--horizon", str(case["horizon"]), "--start", case["start"]])
+    yield from differences("the value", found["value"], case["value"])
+
+
+def check_rank(binary: Path, file: Path, case: Json) -> Iterator[str]:
+    """The ways in which `rank` differs from the case."""
+    found = answer(binary, ["rank", str(file), *case["options"]])
+    yield from differences("the number of arms", len(found["arms"]), case["arms"])
+    yield from differences("the number of unseen pairs", found["unseen_pairs"], case["unseen_pairs"])
+    scores = {arm["name"]: arm["borda"] for arm in found["arms"]}
+    # Places are compared by score, since arms that tie may come in either order.
+    for place, (arm, (name, score)) in enumerate(zip(found["arms"], case["top"].items()), start=1):
+        yield from differences(f"the score of {name}", scores.get(name, math.nan), score)
+        yield from differences(f"the score in place {place}", arm["borda"], score)
+    best = max(case["top"].values())
+    yield from differences("the winner's score", scores.get(found["borda_winner"], math.nan), best)
+
+
+def main() -> int:
+    """Prints a line for each case, and returns 1 if any fails."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("folder", type=Path)
+    arguments = parser.parse_args()
+    cases = json.loads((arguments.folder / "cases" / "real_data.json").read_text(encoding="utf-8"))
+    failed = False
+    for command, check in [("solve", check_solve), ("rank", check_rank)]:
+        for case in cases[command]:
+            try:
+                faults = list(check(arguments.binary.resolve(), arguments.folder / "data" / case["file"], case))
+            except subprocess.CalledProcessError as error:
+                faults = [f"exit code {error.returncode}: {error.stderr.strip()}"]
+            print(f"{command} {case['file']}: {'; '.join(faults) or 'ok'}")
+            failed |= bool(faults)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
