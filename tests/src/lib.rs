@@ -1,1 +1,3 @@
 //! Independent oracles, which the tests in this package and the benchmarks share.
+
+pub mod trajectories;
