@@ -1,0 +1,7 @@
+//! One suite that every learner passes, in every environment that it fits.
+
+mod cases;
+mod checkpoints;
+mod driver;
+mod protocol;
+mod scoring;
