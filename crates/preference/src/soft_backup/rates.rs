@@ -6,10 +6,17 @@ use mdp_core::support::Tuning;
 use crate::charges::Sizes;
 
 /// The factor c on the learning rate with `practical`. With `theory` it is 1.
-const PRACTICAL_SPEED: f64 = 6.0;
+const PRACTICAL_SPEED: f64 = 12.0;
 /// With `practical`, a charge is at most 1 / (`PRACTICAL_CAP` · η). That is biased, but keeps one
-/// unlucky duel in a state that is seldom reached from hiding the state for long.
-const PRACTICAL_CAP: f64 = 0.1;
+/// unlucky duel in a state that is seldom reached from hiding the state for long. A tighter cap
+/// undercharges every path that isn't being played, and so keeps drawing the plan off the best one.
+const PRACTICAL_CAP: f64 = 0.015;
+
+/// The factor on γ with `practical`: 1 up to a horizon of 5, and at most 1.5. The noise of every
+/// layer's charges adds up along a path, while γ falls as 1/H.
+fn practical_boost(horizon: f64) -> f64 {
+    (horizon / 5.0).clamp(1.0, 1.5)
+}
 
 /// The formulas, and whatever was set by hand in their place.
 #[derive(Clone, Copy, Debug)]
@@ -51,9 +58,11 @@ impl Formulas {
             .exploration_rate
             .unwrap_or_else(|| libm::cbrt(size * log_actions / t).min(1.0) / horizon);
         let batch = self.batch.unwrap_or(size / (exploration_rate * horizon * horizon));
+        let boosted = !self.theory && self.exploration_rate.is_none();
         Rates {
             learning_rate,
-            exploration_rate,
+            exploration_rate: exploration_rate
+                * if boosted { practical_boost(horizon) } else { 1.0 },
             batch: (batch as u64).max(1),
             padding: cap * learning_rate / (2.0 * arms),
         }
