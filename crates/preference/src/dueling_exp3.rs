@@ -19,8 +19,12 @@ const IMPOSSIBLE: f64 = 1e-40;
 /// `dueling-exp3`: the baseline for a dueling bandit, which is a horizon of 1.
 ///
 /// It draws both arms independently from (1 − γ)·(exponential weights) + γ/K, and learns from every
-/// duel with [`one_sided`]. `theory` is η = (log K / (T√K))^⅔ and γ = √(ηK). Several start states
-/// are separate bandits, tuned for equal shares of the episodes. Episodes may overlap.
+/// duel with [`one_sided`]. `theory` is η = (log K / (T√K))^⅔ and γ = √(ηK), and `practical` is 4
+/// times that η and half that γ. Several start states are separate bandits, tuned for equal shares
+/// of the episodes. Episodes may overlap.
+///
+/// Two weak arms meet only once in about (K/γ)² episodes, so its Borda scores are rough unless
+/// `exploration_rate` is raised.
 pub fn dueling_exp3() -> LearnerKind {
     LearnerKind::new("dueling-exp3", DuelingExp3::new)
         .with_summary(

@@ -4,6 +4,8 @@ mod estimate;
 mod model;
 mod plan;
 mod rates;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
@@ -43,7 +45,8 @@ const LARGEST_TOTAL: f64 = 1e250;
 ///
 /// This Q̂ has the means that the paper's Lemmas 7 and 12 state. **The printed one, equations (7)
 /// and (40), does not**: it reads ℓ̂ only at the pair that was played, so it favours a strong arm
-/// against a weak one, and its regret is linear. `estimator = "as-published"` selects it.
+/// against a weak one, and its regret is linear. `estimator = "as-published"` selects it, with
+/// the one-sided charge under either tuning.
 ///
 /// `theory` takes ℓ̂ from the paper's [`one_sided`](crate::estimators::one_sided) charge, and plans
 /// for every episode. `practical` takes it from [`two_sided`], which has the same mean and less
