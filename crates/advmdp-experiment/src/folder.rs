@@ -20,15 +20,15 @@ pub(crate) const FORMAT: u32 = 1;
 
 const STATE: &str = "state";
 const MANIFEST: &str = "manifest.json";
-const RESOLVED: &str = "resolved.toml";
 
 type Render = fn(&Results) -> Result<String>;
 
-const OUTPUTS: [(&str, Render); 4] = [
+const OUTPUTS: [(&str, Render); 5] = [
     ("summary.json", Results::summary_json),
     ("curves.csv", Results::curves_csv),
     ("regret.svg", Results::regret_svg),
     ("report.html", Results::report_html),
+    ("resolved.toml", |results| Ok(results.manifest.resolved.clone())),
 ];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -149,7 +149,7 @@ impl Folder {
                 .fails_to_extend(&held.design)
                 .map(|reason| format!("holds a different experiment: {reason}")),
             None => {
-                let mut names = OUTPUTS.iter().map(|output| output.0).chain([RESOLVED]);
+                let mut names = OUTPUTS.iter().map(|output| output.0);
                 names
                     .find(|name| path.join(name).exists())
                     .map(|name| format!("has a {name} that is not from a known experiment"))
@@ -233,11 +233,11 @@ impl Folder {
         Ok(())
     }
 
-    /// Writes the files that people read.
+    /// Writes the files that people read. They change together, or if the disk is full not at all.
     pub(crate) fn publish(&self, results: &Results) -> Result<()> {
-        OUTPUTS.iter().try_for_each(|(name, render)| {
-            checkpoint::write(self.path.join(name), render(results)?.as_bytes())
-        })?;
-        checkpoint::write(self.path.join(RESOLVED), results.manifest.resolved.as_bytes())
+        let texts =
+            OUTPUTS.iter().map(|(name, render)| Ok((self.path.join(name), render(results)?)));
+        let texts: Vec<(PathBuf, String)> = texts.collect::<Result<_>>()?;
+        checkpoint::write_all(texts.iter().map(|(path, text)| (path.as_path(), text.as_bytes())))
     }
 }

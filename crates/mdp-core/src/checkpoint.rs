@@ -19,6 +19,7 @@ use std::path::Path;
 use bincode::config::{Config, standard};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tempfile::{Builder, NamedTempFile};
 
 use crate::limits::{self, CHECKPOINT_BYTES};
 use crate::{Error, ErrorKind, Result, ensure};
@@ -105,23 +106,37 @@ pub(crate) fn open<T: DeserializeOwned>(content: Content, bytes: &[u8]) -> Resul
 
 /// Writes `bytes` to `path` and syncs them. Whatever happens, the file is wholly old or wholly new.
 pub fn write(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
-    let path = path.as_ref();
-    let folder =
-        path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let replace = || -> std::io::Result<()> {
+    write_all([(path.as_ref(), bytes)])
+}
+
+/// Like [`write`], but no file is replaced until all the new ones are on the disk.
+#[doc(hidden)]
+pub fn write_all<'a>(files: impl IntoIterator<Item = (&'a Path, &'a [u8])>) -> Result<()> {
+    let folder = |path: &'a Path| {
+        path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    };
+    let stage = |path, bytes| -> std::io::Result<NamedTempFile> {
         // Opening it ourselves gives the usual mode, where a temporary file is its owner's alone.
-        let mut file = tempfile::Builder::new()
+        let mut file = Builder::new()
             .prefix(".advmdp-")
             .suffix(".tmp")
-            .make_in(folder, |path| File::create_new(path))?;
+            .make_in(folder(path), |path| File::create_new(path))?;
         file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        #[cfg(unix)]
-        File::open(folder)?.sync_all()?;
-        Ok(())
+        file.as_file().sync_all().map(|()| file)
     };
-    replace().map_err(|cause| Error::from(cause).at(format_args!("can't write {}", path.display())))
+    let replace = |path: &'a Path, file: NamedTempFile| -> std::io::Result<()> {
+        file.persist(path)?;
+        if cfg!(unix) { File::open(folder(path))?.sync_all() } else { Ok(()) }
+    };
+    let failed =
+        |path: &Path, cause| Error::from(cause).at(format_args!("can't write {}", path.display()));
+    let staged = files
+        .into_iter()
+        .map(|(path, bytes)| Ok((path, stage(path, bytes).map_err(|cause| failed(path, cause))?)));
+    let staged: Vec<_> = staged.collect::<Result<_>>()?;
+    staged
+        .into_iter()
+        .try_for_each(|(path, file)| replace(path, file).map_err(|cause| failed(path, cause)))
 }
 
 /// Reads a checkpoint's bytes, refusing a file past [`limits::CHECKPOINT_BYTES`].
