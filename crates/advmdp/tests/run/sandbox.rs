@@ -1,0 +1,108 @@
+//! A temporary folder to run the command in.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_advmdp");
+
+/// Two learners on a small problem, in `e.toml`.
+pub(crate) const SMALL: &str = "episodes = 2000
+seeds = 3
+
+[environment]
+kind = 'random-preference'
+horizon = 2
+width = 2
+arms = 3
+
+[[learner]]
+kind = 'uniform'
+
+[[learner]]
+kind = 'soft-backup'
+";
+
+pub(crate) struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    /// A folder with `experiment` in `e.toml`.
+    pub(crate) fn new(experiment: &str) -> Self {
+        let sandbox = Self(tempfile::tempdir().unwrap());
+        sandbox.write("e.toml", experiment);
+        sandbox
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|cause| panic!("{name}: {cause}"))
+    }
+
+    pub(crate) fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Every file under `name`, with its contents.
+    pub(crate) fn snapshot(&self, name: &str) -> BTreeMap<PathBuf, Vec<u8>> {
+        fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+            let paths =
+                fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+            paths
+                .flat_map(|path| {
+                    if path.is_dir() {
+                        files(&path)
+                    } else {
+                        BTreeMap::from([(path.clone(), fs::read(path).unwrap_or_default())])
+                    }
+                })
+                .collect()
+        }
+        files(&self.path(name))
+    }
+
+    pub(crate) fn command(&self, program: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command
+    }
+
+    /// Runs a command that must succeed, and returns its standard output.
+    #[track_caller]
+    pub(crate) fn ok(&self, arguments: &str) -> String {
+        let output = self.command(BINARY, arguments).output().unwrap();
+        assert!(
+            output.status.success(),
+            "{arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// Runs a command that must exit with `code`, print no result, and say all of `words`.
+    #[track_caller]
+    pub(crate) fn fails(&self, arguments: &str, code: i32, words: &[&str]) {
+        let output = self.command(BINARY, arguments).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(
+            (output.status.code(), output.stdout.len()),
+            (Some(code), 0),
+            "{arguments}: {message}"
+        );
+        assert!(
+            words.iter().all(|word| message.contains(word)),
+            "expected {words:?} in: {message}"
+        );
+    }
+}
