@@ -4,6 +4,7 @@ mod dynamics;
 mod measure;
 mod optimization;
 mod readers;
+mod simulator;
 mod solver;
 
 use mdp_core::Result;
@@ -14,6 +15,7 @@ type Group = (&'static str, fn() -> Result<Vec<Row>>);
 
 const GROUPS: &[Group] = &[
     ("solver", solver::rows),
+    ("simulator", simulator::rows),
     ("dynamics", dynamics::rows),
     ("optimization", optimization::rows),
     ("readers", readers::rows),
