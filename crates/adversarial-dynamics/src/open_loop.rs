@@ -4,10 +4,10 @@ use mdp_core::checkpoint::{decode, encode};
 use mdp_core::support::{LARGEST_RATE, Tuning};
 use mdp_core::{
     Action, Behaviour, Choice, Episode, Feedback, HistoryPolicy, Key, Layout, Learner, LearnerKind,
-    Options, Policy, Random, Result, Setting, State, Step, ensure, limits,
+    Options, Policy, Random, Result, Setting, State, Step, ensure,
 };
 
-use crate::rates::{count_text, layer_actions, log_product};
+use crate::rates::{check_saved_episodes, count_text, layer_actions, log_product};
 use crate::tree::{Backup, Rule, Tree};
 
 /// The most sequences that are shown to the scorer, and the most pairs over their policies.
@@ -37,7 +37,7 @@ pub fn open_loop_exp3() -> LearnerKind {
 }
 
 struct OpenLoop {
-    layout: Layout,
+    setting: Setting,
     /// Exponential weights over sequences are the trajectory learner's, with one state a layer.
     tree: Tree,
     tuning: Tuning,
@@ -62,7 +62,7 @@ impl OpenLoop {
         let blind: Vec<_> = actions.iter().map(|&actions| vec![actions]).collect();
         let tuning = Tuning::new(setting, options)?;
         let mut learner = Self {
-            layout: layout.clone(),
+            setting: setting.clone(),
             tree: Tree::new(&Layout::new(&blind, &[1.0])?, Rule::Leader, Backup::Sum, options),
             tuning,
             options: options.clone(),
@@ -82,7 +82,7 @@ impl OpenLoop {
     fn rates_for(&self, episodes: f64) -> (f64, f64) {
         let rate = (2.0 * self.log_sequences / episodes).sqrt()
             * libm::exp(-0.5 * self.log_sequences)
-            / self.layout.horizon() as f64;
+            / self.setting.layout().horizon() as f64;
         let (rate, exploration) =
             if self.tuning.theory { (rate, 0.0) } else { (4.0 * rate, 2.0 * rate) };
         (
@@ -103,8 +103,8 @@ impl OpenLoop {
     }
 
     /// Adds the action that `pick` makes from the next node's distribution, if that is stored, and
-    /// the layer's number of actions. Returns that node.
-    fn extend(&mut self, pick: impl FnOnce(Option<&[f64]>, usize) -> usize) -> Option<&[f64]> {
+    /// the layer's number of actions.
+    fn extend(&mut self, pick: impl FnOnce(Option<&[f64]>, usize) -> usize) {
         let (policy, state) = (self.tree.policy(), State::new(self.drawn.len()));
         self.node = match self.drawn.last() {
             Some(&last) => self.node.and_then(|node| policy.child(Some((node, last)), state)),
@@ -115,10 +115,9 @@ impl OpenLoop {
         let action = pick(stored, actions);
         self.probability *= stored.map_or(1.0 / actions as f64, |stored| stored[action]);
         self.drawn.push(Action::new(action));
-        stored
     }
 
-    /// Goes back to the first `steps` actions of `drawn`.
+    /// Makes `drawn` the open episode's sequence.
     fn replay(&mut self, drawn: &[Action]) {
         self.drawn.clear();
         self.probability = 1.0;
@@ -188,7 +187,7 @@ impl Learner for OpenLoop {
         let layer = episode.steps().len();
         ensure!(layer == self.drawn.len(), Protocol: "the episode has {layer} steps, but {} were chosen for it; use its latest copy", self.drawn.len());
         let (count, most) = (
-            self.layout.action_count(state),
+            self.setting.layout().action_count(state),
             self.tree.policy().layout().action_count(State::new(layer)),
         );
         let (mut action, mut probability) = (0, 0.0);
@@ -231,9 +230,8 @@ impl Learner for OpenLoop {
     }
 
     fn warnings(&self) -> Vec<String> {
-        // An open-ended run's T is 1 at first and then grows, so only a known one is ever this.
-        let known = self.tuning.episodes(0) == self.tuning.episodes(u64::MAX);
-        let few = known && libm::log(self.episodes) < self.log_sequences - 1e-9;
+        let few = self.setting.episodes().is_some()
+            && libm::log(self.episodes) < self.log_sequences - 1e-9;
         let warning = || {
             format!(
                 "there are more sequences of actions ({}) than episodes ({}), so it will learn little",
@@ -253,9 +251,7 @@ impl Learner for OpenLoop {
         let blind = self.tree.policy().layout();
         let fits = |(layer, &action)| blind.pair(State::new(layer), action).is_some();
         ensure!(drawn.iter().enumerate().all(fits), Checkpoint: "the saved sequence doesn't fit the layers");
-        let possible = (1..=limits::EPISODES).contains(&episodes)
-            && self.tuning.episodes(episodes - 1) == episodes as f64;
-        ensure!(possible, Checkpoint: "the saved rates are for {episodes} episodes, which can't be right");
+        check_saved_episodes(self.tuning, episodes)?;
         self.tree.restore(&tree, 0.0)?;
         (self.episodes, self.rates) = (episodes as f64, self.rates_for(episodes as f64));
         self.replay(&drawn);

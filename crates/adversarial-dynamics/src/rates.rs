@@ -1,7 +1,7 @@
 //! The parameters of `ad-ftrl` and `ad-md`.
 
 use mdp_core::support::{LARGEST_RATE, Tuning, log_sum_exp};
-use mdp_core::{Layout, Options, Result, Setting, Value, ensure};
+use mdp_core::{Layout, Options, Result, Setting, Value, ensure, limits};
 
 use crate::tree::Backup;
 
@@ -48,6 +48,14 @@ pub(crate) fn count_text(log_count: f64) -> String {
     } else {
         format!("about 10^{:.0}", log_count / std::f64::consts::LN_10)
     }
+}
+
+/// Checks that a checkpoint's rates are for a T that `tuning` can have.
+pub(crate) fn check_saved_episodes(tuning: Tuning, episodes: u64) -> Result<()> {
+    let possible = (1..=limits::EPISODES).contains(&episodes)
+        && tuning.episodes(episodes - 1) == episodes as f64;
+    ensure!(possible, Checkpoint: "the saved rates are for {episodes} episodes, which can't be right");
+    Ok(())
 }
 
 impl Tuner {

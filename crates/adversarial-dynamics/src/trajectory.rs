@@ -4,10 +4,10 @@ use mdp_core::checkpoint::{decode, encode};
 use mdp_core::support::{LARGEST_RATE, Tuning, arg_max};
 use mdp_core::{
     Action, Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Options, Random,
-    Result, Setting, State, Step, ensure, limits,
+    Result, Setting, State, Step,
 };
 
-use crate::rates::{Rates, Tuner};
+use crate::rates::{Rates, Tuner, check_saved_episodes};
 use crate::tree::{Backup, Rule, Tree};
 
 /// `ad-ftrl`: follow the regularised leader over whole trajectories (Algorithm 1).
@@ -26,7 +26,17 @@ use crate::tree::{Backup, Rule, Tree};
 ///
 /// In that problem an action's cost is the mean value of the histories that follow it, over all
 /// states of the next layer, which makes the early layers slow. `practical` tuning takes their sum
-/// (`backup = "sum"`): every history's entropy then has the same weight.
+/// (`backup = "sum"`): every history's entropy then has the same weight. The theorem is for the
+/// mean.
+///
+/// | tuning | η | γ | ε | `backup` |
+/// |---|---|---|---|---|
+/// | `theory` | √(𝐒/𝐀)·(log N / H) / √T | 1 / (2√(NT)) | min(1/T, 1/A) | `mean` |
+/// | `practical` | 3.5·√(min(2, X/𝐀)·log A / T) | η / 32 | 0 | `sum` |
+///
+/// Here 𝐒 and 𝐀 are the products over the layers of the numbers of states and of actions, N = 𝐒𝐀,
+/// and X counts the sequences of states of every length up to H. It learns from an episode's total
+/// loss alone, so in one fixed world [`ucbvi`](crate::ucbvi()) is far better.
 ///
 /// Episodes may overlap. One that is cut short or lacks outcomes is charged the losses that it has.
 pub fn ad_ftrl() -> LearnerKind {
@@ -219,9 +229,7 @@ impl Learner for Trajectories {
 
     fn restore(&mut self, saved: &[u8]) -> Result<()> {
         let (episodes, tree): (u64, Vec<u8>) = decode(saved)?;
-        let possible = (1..=limits::EPISODES).contains(&episodes)
-            && self.tuner.tuning.episodes(episodes - 1) == episodes as f64;
-        ensure!(possible, Checkpoint: "the saved rates are for {episodes} episodes, which can't be right");
+        check_saved_episodes(self.tuner.tuning, episodes)?;
         let rates = self.tuner.rates(episodes as f64);
         self.tree.restore(&tree, rates.floor)?;
         (self.episodes, self.rates) = (episodes as f64, rates);

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 /// It plays the Markov policy that is best for the observed means, less a bonus for each pair. With
 /// n visits, R steps left and L = log(2·S·A·T), `theory` takes Hoeffding's bonus, R·√(L / n).
 /// `practical` takes one of Bernstein's form, √(σ²·L / n) + √R·L / 2n, from the observed variance σ² of
-/// the loss and the next state's value, and scales it down.
+/// the loss and the next state's value, with a `bonus_scale` of 0.3.
 ///
 /// It plans again once some pair's count has grown by about an eighth. When worlds change it learns
 /// their blend, and no Markov policy need be near the best history-dependent one.
@@ -27,7 +27,7 @@ pub fn ucbvi() -> LearnerKind {
         .with_key(Key::number(
             "bonus_scale",
             0.0..=LARGEST_RATE,
-            "The factor on the bonus. The tuning gives the default.",
+            "The factor on the bonus: 0.3 with `practical`, and 1 with `theory`.",
         ))
         .with_key(Key::whole(
             "batch",

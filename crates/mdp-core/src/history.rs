@@ -167,6 +167,8 @@ impl HistoryPolicy {
     }
 
     fn reindex(&mut self) {
+        // The old table goes first, so that the two are never held at once.
+        self.index = Vec::new();
         self.index = vec![NONE; (2 * self.stored() + 16).next_power_of_two()];
         for (number, node) in self.arena.nodes.iter().enumerate() {
             let place = self.probe(node.via, node.state);

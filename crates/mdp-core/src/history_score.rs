@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::history::grow;
 use crate::numerics::{dot, mean};
 use crate::policy::Stamp;
 use crate::{Action, HistoryPolicy, Law, State};
@@ -41,8 +42,25 @@ pub(crate) struct HistoryScores {
 
 impl HistoryScores {
     /// The expected loss of an episode, unless that is too costly or the law can't tell.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn value(&mut self, law: &Law, policy: &HistoryPolicy) -> Option<f64> {
+        match &mut self.current {
+            Some((id, values))
+                if *id == law.id()
+                    && self.policy == Some(policy.stamp())
+                    && values.nodes.len() == policy.stored()
+                    && policy.remembers(values.edits) =>
+            {
+                values.catch_up(policy);
+                Some(values.total)
+            }
+            _ => self.value_afresh(law, policy),
+        }
+    }
+
+    /// The same, after a change of policy or law, or with new histories.
+    #[inline(never)]
+    fn value_afresh(&mut self, law: &Law, policy: &HistoryPolicy) -> Option<f64> {
         if self.policy != Some(policy.stamp()) {
             self.adopt(policy);
         }
@@ -119,7 +137,8 @@ impl Values {
         policy: &HistoryPolicy,
         history: &mut Vec<(State, Action)>,
     ) -> Option<()> {
-        self.slots.resize(policy.slot_count(), 0.0);
+        let more = policy.slot_count() - self.slots.len();
+        grow(&mut self.slots, more, 0.0);
         for node in self.nodes.len()..policy.stored() {
             history.clear();
             let ancestors =
@@ -130,12 +149,12 @@ impl Values {
             history.reverse();
             let slots = &mut self.slots[policy.slots(node)];
             law.uniform_values(history, policy.state(node), slots).then_some(())?;
-            self.nodes.push(mean(slots));
+            grow(&mut self.nodes, 1, mean(slots));
         }
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn catch_up(&mut self, policy: &HistoryPolicy) {
         while self.edits < policy.edits() {
             let mut node = policy.edited(self.edits);
@@ -151,7 +170,7 @@ impl Values {
     }
 
     /// Values a node again, passes the change to its parent's slot, and returns the parent.
-    #[inline]
+    #[inline(always)]
     fn settle(&mut self, policy: &HistoryPolicy, node: usize) -> Option<usize> {
         let value = dot(policy.probabilities(node), &self.slots[policy.slots(node)]);
         let change = value - std::mem::replace(&mut self.nodes[node], value);
