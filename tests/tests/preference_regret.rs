@@ -108,3 +108,12 @@ fn soft_backup_opens_short_locks() -> Result<()> {
     assert_within(share(&locked(8), &soft_backup(), &Options::new(), MILLION)?, 0.0..=0.30);
     Ok(())
 }
+
+#[test]
+fn soft_backup_keeps_a_tenth_of_uniforms_regret_elsewhere() -> Result<()> {
+    let hard = |seed, _| lower_bounds::hard_preference(5, 4, 8, 0.05, seed);
+    for instance in [&hard as Instance, &random([5, 8, 6], 1), &random([5, 8, 6], 2)] {
+        assert_within(share(instance, &soft_backup(), &Options::new(), MILLION)?, -1.0..=0.10);
+    }
+    Ok(())
+}
