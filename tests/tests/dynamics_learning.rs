@@ -1,12 +1,12 @@
 //! What the learners of `adversarial-dynamics` achieve, and where they stop.
 
-use adversarial_dynamics::{ad_ftrl, ad_md, open_loop_exp3, ucbvi};
+use adversarial_dynamics::{ad_ftrl, ad_md, learners, open_loop_exp3, ucbvi};
 use advmdp_tests::trajectories::{history_policy, play};
 use approx::assert_abs_diff_eq;
 use lower_bounds::{hard_dynamics, hard_loss, history_example};
 use mdp_core::{
-    Agent, Behaviour, Environment, ErrorKind, LearnerKind, Options, Result, Run, Simulator,
-    TableBuilder, Unrolled, World, Worlds, uniform,
+    Agent, Behaviour, Environment, ErrorKind, Feedback, Layout, LearnerKind, Options, Result, Run,
+    Setting, Simulator, State, TableBuilder, Unrolled, World, Worlds, uniform,
 };
 
 fn regret(
@@ -183,5 +183,25 @@ fn ucbvi_finds_a_sparse_reward_by_its_bonus() -> Result<()> {
         Run::new(Box::new(hard_loss(4, 4, 5, 0.25, 0)?), &ucbvi(), &options, 30_000, 0)?.complete()
     };
     assert!(noisy(0.3)? < 0.1 * noisy(0.0)?);
+    Ok(())
+}
+
+#[test]
+fn the_last_outcome_alone_is_enough_to_learn_from() -> Result<()> {
+    // The first action decides the second state, and only the second of those is free.
+    let layout = Layout::new(&[vec![2], vec![1, 1]], &[1.0])?;
+    let setting = Setting::unknown_transitions(&layout, Feedback::Losses)?;
+    for kind in learners() {
+        let (mut agent, mut losses) = (Agent::new(&kind, &setting, &Options::new(), 0)?, 0);
+        for _ in 0..1000 {
+            let mut episode = agent.begin()?;
+            let first = agent.act(&mut episode, State::new(0))?.index();
+            agent.act(&mut episode, State::new(1 + first))?;
+            episode.record(1, Some((1 - first) as f64))?;
+            agent.finish(&episode)?;
+            losses += 1 - first;
+        }
+        assert!(losses < 100, "{kind:?} lost {losses}");
+    }
     Ok(())
 }

@@ -85,18 +85,19 @@ impl Seen {
     }
 
     /// The mean and the variance of the loss plus the next state's value, and the number of visits
-    /// that they rest on. In the `last` layer there is no next state.
+    /// that they rest on. In the `last` layer there is no next state. A step that has never been
+    /// answered is taken to lose nothing, so that what follows it can still be learned.
     fn moments(&self, values: &[f64], last: bool) -> Option<(f64, f64, f64)> {
-        let outcomes = self.outcomes as f64;
-        let (mut mean, mut visits) = (self.losses / outcomes, outcomes);
-        let mut variance = self.squares / outcomes - mean * mean;
+        let (mut mean, mut visits) =
+            (self.losses / self.outcomes.max(1) as f64, self.outcomes as f64);
+        let mut variance = self.squares / self.outcomes.max(1) as f64 - mean * mean;
         if !last {
             let next = || self.next.iter().map(|&(state, n)| (n as f64, values[state.index()]));
             let moves: f64 = next().map(|(n, _)| n).sum();
             let later = next().map(|(n, value)| n * value).sum::<f64>() / moves;
             variance +=
                 next().map(|(n, value)| n * (value - later) * (value - later)).sum::<f64>() / moves;
-            (mean, visits) = (mean + later, visits.min(moves));
+            (mean, visits) = (mean + later, if visits > 0.0 { visits.min(moves) } else { moves });
         }
         (visits > 0.0).then_some((mean, variance.max(0.0), visits))
     }
@@ -196,7 +197,8 @@ impl Learner for Ucbvi {
                 memory.stale |= is_milestone(seen.outcomes);
             }
             if let Some(next) = steps.get(layer + 1) {
-                memory.stale |= seen.add_next(next.state()) == 1;
+                let count = seen.add_next(next.state());
+                memory.stale |= count == 1 || (seen.outcomes == 0 && is_milestone(count));
             }
         }
         Ok(())

@@ -8,8 +8,6 @@ use crate::numerics::{check_distribution, normalise};
 use crate::policy::Stamp;
 use crate::{Action, Layout, Result, State, ensure, limits};
 
-/// How many of the latest edits a policy remembers, for a scorer to catch up from.
-const REMEMBERED_EDITS: usize = 4096;
 const NONE: u32 = u32::MAX;
 
 /// A stored history.
@@ -35,6 +33,9 @@ pub struct HistoryPolicy {
     arena: Arena,
     /// An open-addressed table of the nodes, by their `via` and `state`.
     index: Vec<u32>,
+    /// How many of the latest edits it remembers, for a scorer to catch up from: a power of 2 that
+    /// covers many episodes at any horizon.
+    remembered: usize,
     stamp: Stamp,
 }
 
@@ -55,6 +56,7 @@ impl Clone for HistoryPolicy {
             layout: self.layout.clone(),
             arena: self.arena.clone(),
             index: self.index.clone(),
+            remembered: self.remembered,
             stamp: Stamp::fresh(),
         }
     }
@@ -76,6 +78,7 @@ impl HistoryPolicy {
             layout: layout.clone(),
             arena: Arena::default(),
             index: vec![NONE; 16],
+            remembered: (128 * layout.horizon()).max(4096).next_power_of_two(),
             stamp: Stamp::fresh(),
         }
     }
@@ -264,7 +267,7 @@ impl HistoryPolicy {
     /// A node's distribution, to change. Editing a path from its leaf up is the cheapest to score.
     #[inline]
     pub fn edit(&mut self, node: usize) -> &mut [f64] {
-        match self.arena.edited.get_mut(self.arena.edits as usize % REMEMBERED_EDITS) {
+        match self.arena.edited.get_mut(self.arena.edits as usize & (self.remembered - 1)) {
             Some(entry) => *entry = node as u32,
             None => self.arena.edited.push(node as u32),
         }
@@ -300,7 +303,7 @@ impl HistoryPolicy {
             ensure!(policy.insert(via, node.state)? == number, "history {number} is stored twice");
             check_distribution(arena.probabilities.get(policy.slots(number)).unwrap_or(&[]))?;
         }
-        let remembered = arena.edited.len() as u64 == arena.edits.min(REMEMBERED_EDITS as u64)
+        let remembered = arena.edited.len() as u64 == arena.edits.min(policy.remembered as u64)
             && arena.edits < 1 << 63;
         let sized = arena.probabilities.len() == policy.slot_count()
             && arena.edited.iter().all(|&node| (node as usize) < policy.stored());
@@ -318,13 +321,13 @@ impl HistoryPolicy {
     /// Whether every edit from number `edit` on is still remembered.
     #[inline]
     pub(crate) fn remembers(&self, edit: u64) -> bool {
-        self.arena.edits.checked_sub(edit).is_some_and(|behind| behind <= REMEMBERED_EDITS as u64)
+        self.arena.edits.checked_sub(edit).is_some_and(|behind| behind <= self.remembered as u64)
     }
 
     /// The node of a remembered edit.
     #[inline]
     pub(crate) fn edited(&self, edit: u64) -> usize {
-        self.arena.edited[edit as usize % REMEMBERED_EDITS] as usize
+        self.arena.edited[edit as usize & (self.remembered - 1)] as usize
     }
 
     #[inline]
