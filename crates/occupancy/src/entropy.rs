@@ -4,6 +4,7 @@ mod flow;
 mod graph;
 mod krylov;
 mod newton;
+mod sparse;
 
 use mdp_core::checkpoint::{decode, encode, restore_numbers};
 use mdp_core::support::{Passes, check_distribution};

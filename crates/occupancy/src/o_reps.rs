@@ -10,9 +10,9 @@ use mdp_core::{
 use crate::EntropySolver;
 
 /// `practical`'s η, as a multiple of the theorem's.
-const PRACTICAL_RATE: f64 = 8.0;
+const PRACTICAL_RATE: f64 = 3.0;
 /// `practical`'s γ, as a multiple of η.
-const PRACTICAL_EXPLORATION: f64 = 0.1;
+const PRACTICAL_EXPLORATION: f64 = 0.03;
 
 /// `o-reps`: entropy FTRL over occupancy measures, for numeric losses and known transitions.
 ///
@@ -28,7 +28,7 @@ const PRACTICAL_EXPLORATION: f64 = 0.1;
 /// | `tuning` | `learning_rate`, η | `implicit_exploration`, γ |
 /// |---|---|---|
 /// | `theory` | √(H·log(SA/H) / (SAT)) | 0 |
-/// | `practical` | 8 times that | η / 10 |
+/// | `practical` | 3 times that | 0.03·η |
 ///
 /// S counts the reachable states of all layers. With `theory`, the expected regret against fixed
 /// transitions is O(√(HSAT·log(SA/H))). A step with no outcome adds nothing to the totals, as a

@@ -4,6 +4,7 @@ use libm::{exp, log};
 use mdp_core::support::{largest, softmax};
 
 use super::graph::Graph;
+use super::sparse::gather;
 
 /// While every visit is above this, what underflow drops from a sum is far below its rounding.
 const LEAST_PLAIN_VISIT: f64 = 1e-250;
@@ -20,9 +21,9 @@ pub(super) struct Flow {
     pub(super) log_visits: Vec<f64>,
     /// The chance that an episode at a node came by a given branch is the product of the branch's
     /// `share`, the entry's weight (see `weights`) and the node's `scale`.
-    pub(super) share: Vec<f64>,
+    share: Vec<f64>,
     posterior: Vec<f64>,
-    pub(super) scale: Vec<f64>,
+    scale: Vec<f64>,
     /// Whether the step out of each layer was taken in logs.
     in_logs: Vec<bool>,
     nodes: Vec<f64>,
@@ -34,7 +35,7 @@ pub(super) struct Flow {
 impl Flow {
     pub(super) fn new(graph: &Graph) -> Self {
         let [nodes, branches, rows] =
-            [graph.node_count(), graph.row.len(), graph.entries.len()].map(|size| vec![0.0; size]);
+            [graph.node_count(), graph.row.len(), graph.row_count()].map(|size| vec![0.0; size]);
         let mut log_visits = nodes.clone();
         log_visits.iter_mut().zip(&graph.start).for_each(|(visit, &start)| *visit = log(start));
         Self {
@@ -43,7 +44,7 @@ impl Flow {
             normaliser: nodes.clone(),
             log_visits,
             share: branches,
-            posterior: vec![0.0; graph.next.len()],
+            posterior: vec![0.0; graph.log_probabilities.len()],
             scale: nodes.clone(),
             in_logs: vec![false; graph.horizon()],
             means: nodes.clone(),
@@ -97,7 +98,7 @@ impl Flow {
                 self.masses[row as usize] += *share;
             }
         }
-        graph.spread(layer, &graph.probability, &self.masses, &mut self.nodes);
+        graph.collect(layer, &graph.predecessors.values, &self.masses, &mut self.nodes);
         graph.nodes.of(layer + 1).all(|node| {
             let visit = self.nodes[node];
             (self.log_visits[node], self.scale[node]) = (log(visit), 1.0 / visit);
@@ -123,30 +124,23 @@ impl Flow {
             self.share[branch] = exp(self.share[branch] - self.rows[row]);
             self.masses[row] += self.share[branch];
         }
-        let targets = graph.nodes.of(layer + 1);
-        self.log_visits[targets.clone()].fill(f64::NEG_INFINITY);
-        for row in rows.clone() {
-            for entry in graph.entries.of(row) {
-                let most = &mut self.log_visits[graph.next[entry] as usize];
-                self.posterior[entry] = self.rows[row] + graph.log_probability[entry];
-                *most = most.max(self.posterior[entry]);
+        for node in graph.nodes.of(layer + 1) {
+            let entries = graph.predecessors.entries.of(node);
+            let sources = &graph.predecessors.columns[entries.clone()];
+            let posterior = &mut self.posterior[entries.clone()];
+            let terms = sources.iter().zip(&graph.log_probabilities[entries]);
+            for (weight, (&row, log_probability)) in posterior.iter_mut().zip(terms) {
+                *weight = self.rows[row as usize] + log_probability;
             }
-        }
-        for entry in graph.entries.over(rows) {
-            let most = self.log_visits[graph.next[entry] as usize];
-            self.posterior[entry] = exp(self.posterior[entry] - most);
-        }
-        graph.spread(layer, &self.posterior, &self.masses, &mut self.scale);
-        for node in targets {
-            self.log_visits[node] += log(self.scale[node]);
-            self.scale[node] = 1.0 / self.scale[node];
+            let (offset, total) = (soften(posterior), gather(posterior, sources, &self.masses));
+            (self.log_visits[node], self.scale[node]) = (offset + log(total), 1.0 / total);
             self.nodes[node] = exp(self.log_visits[node]);
         }
     }
 
     /// The weights of the entries that leave `layer`, in a slice over all entries.
-    pub(super) fn weights<'a>(&'a self, graph: &'a Graph, layer: usize) -> &'a [f64] {
-        if self.in_logs[layer] { &self.posterior } else { &graph.probability }
+    fn weights<'a>(&'a self, graph: &'a Graph, layer: usize) -> &'a [f64] {
+        if self.in_logs[layer] { &self.posterior } else { &graph.predecessors.values }
     }
 
     /// The Jacobian of w − log q, at the last guess, times `change`.
@@ -155,8 +149,7 @@ impl Flow {
             graph.expect(layer, &self.nodes, &mut self.rows);
             for node in graph.nodes.of(layer) {
                 let branches = graph.branches.of(node);
-                let terms = self.chance[branches.clone()].iter().zip(&graph.row[branches]);
-                let mean = terms.fold(0.0, |sum, (p, &row)| sum + p * self.rows[row as usize]);
+                let mean = gather(&self.chance[branches.clone()], &graph.row[branches], &self.rows);
                 (self.means[node], self.nodes[node]) = (mean, mean - change[node]);
             }
         }
@@ -169,7 +162,7 @@ impl Flow {
                     self.masses[row as usize] += share * (base + self.rows[row as usize]);
                 }
             }
-            graph.spread(layer, self.weights(graph, layer), &self.masses, image);
+            graph.collect(layer, self.weights(graph, layer), &self.masses, image);
             graph.nodes.of(layer + 1).for_each(|node| image[node] *= self.scale[node]);
         }
         image.iter_mut().zip(change).for_each(|(image, change)| *image = change - *image);

@@ -1,44 +1,8 @@
 //! The part of an MDP that the Newton iteration works on.
 
-use std::ops::Range;
-
 use mdp_core::{Mdp, State};
 
-/// Consecutive ranges, each starting where the last one ends.
-#[derive(Clone, Debug)]
-pub(super) struct Spans(Vec<u32>);
-
-impl Spans {
-    fn new() -> Self {
-        Self(vec![0])
-    }
-
-    fn close(&mut self, end: usize) {
-        self.0.push(end as u32);
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.0.len() - 1
-    }
-
-    #[inline]
-    pub(super) fn of(&self, index: usize) -> Range<usize> {
-        self.over(index..index + 1)
-    }
-
-    /// The union of several consecutive ranges.
-    #[inline]
-    pub(super) fn over(&self, indices: Range<usize>) -> Range<usize> {
-        self.0[indices.start] as usize..self.0[indices.end] as usize
-    }
-
-    #[inline]
-    pub(super) fn each(&self, indices: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        self.0[indices.start..=indices.end]
-            .windows(2)
-            .map(|ends| ends[0] as usize..ends[1] as usize)
-    }
-}
+use super::sparse::{Spans, Sparse};
 
 /// The reachable states of an MDP, numbered afresh as *nodes*.
 ///
@@ -54,14 +18,16 @@ pub(super) struct Graph {
     pub(super) branches: Spans,
     /// Where the pairs of each branch lie in `pair`.
     pub(super) members: Spans,
-    /// Where the successors of each row lie in `next` and `probability`.
-    pub(super) entries: Spans,
     pub(super) pair: Vec<u32>,
     /// The row of each branch.
     pub(super) row: Vec<u32>,
-    pub(super) next: Vec<u32>,
-    pub(super) probability: Vec<f64>,
-    pub(super) log_probability: Vec<f64>,
+    /// P, from rows to nodes.
+    successors: Sparse,
+    /// How many successors each of a layer's rows has, where they agree.
+    fan_out: Vec<Option<usize>>,
+    /// The transpose of P, and the logs of its values.
+    pub(super) predecessors: Sparse,
+    pub(super) log_probabilities: Vec<f64>,
     /// The start distribution over the first layer's nodes.
     pub(super) start: Vec<f64>,
 }
@@ -78,12 +44,12 @@ impl Graph {
             rows: Spans::new(),
             branches: Spans::new(),
             members: Spans::new(),
-            entries: Spans::new(),
             pair: Vec::new(),
             row: Vec::new(),
-            next: Vec::new(),
-            probability: Vec::new(),
-            log_probability: Vec::new(),
+            successors: Sparse::new(),
+            fan_out: Vec::new(),
+            predecessors: Sparse::new(),
+            log_probabilities: Vec::new(),
             start: layout.start().iter().copied().filter(|&chance| chance > 0.0).collect(),
         };
         let mut copies = vec![None; kernel.row_count()];
@@ -92,8 +58,11 @@ impl Graph {
                 graph.push_node(mdp, state, &node_of, &mut copies);
             }
             graph.nodes.close(graph.branches.len());
-            graph.rows.close(graph.entries.len());
+            graph.rows.close(graph.row_count());
+            graph.fan_out.push(graph.successors.common_length(graph.rows.of(layer)));
         }
+        graph.predecessors = graph.successors.transpose(graph.node_count());
+        graph.log_probabilities = graph.predecessors.values.iter().map(|&p| libm::log(p)).collect();
         graph
     }
 
@@ -106,11 +75,7 @@ impl Graph {
             let row = kernel.row_of[branch[0]] as usize;
             self.row.push(*copies[row].get_or_insert_with(|| {
                 let (next, probability) = kernel.row(row);
-                self.next.extend(next.iter().map(|&state| node_of[state as usize]));
-                self.probability.extend(probability);
-                self.log_probability.extend(probability.iter().map(|&p| libm::log(p)));
-                self.entries.close(self.next.len());
-                self.entries.len() as u32 - 1
+                self.successors.push(next.iter().map(|&state| node_of[state as usize]), probability)
             }));
             self.pair.extend(branch.iter().map(|&pair| pair as u32));
             self.members.close(self.pair.len());
@@ -126,26 +91,24 @@ impl Graph {
         self.branches.len()
     }
 
+    pub(super) fn row_count(&self) -> usize {
+        self.successors.entries.len()
+    }
+
     /// Sets each row that leaves `layer` to the expectation of `nodes` under it.
-    #[inline]
     pub(super) fn expect(&self, layer: usize, nodes: &[f64], rows: &mut [f64]) {
-        let range = self.rows.of(layer);
-        for (row, entries) in rows[range.clone()].iter_mut().zip(self.entries.each(range)) {
-            let terms = self.next[entries.clone()].iter().zip(&self.probability[entries]);
-            *row = terms.fold(0.0, |sum, (&next, p)| sum + p * nodes[next as usize]);
+        let (matrix, range) = (&self.successors, self.rows.of(layer));
+        match self.fan_out[layer] {
+            Some(1) => matrix.multiply_even::<1>(range, nodes, rows),
+            Some(2) => matrix.multiply_even::<2>(range, nodes, rows),
+            Some(3) => matrix.multiply_even::<3>(range, nodes, rows),
+            _ => matrix.multiply(range, &matrix.values, nodes, rows),
         }
     }
 
-    /// Sets each node after `layer` to the sum of the `rows` that lead to it, by the entries'
-    /// `weights`.
-    #[inline]
-    pub(super) fn spread(&self, layer: usize, weights: &[f64], rows: &[f64], nodes: &mut [f64]) {
-        nodes[self.nodes.of(layer + 1)].fill(0.0);
-        let range = self.rows.of(layer);
-        for (row, entries) in rows[range.clone()].iter().zip(self.entries.each(range)) {
-            for (&next, weight) in self.next[entries.clone()].iter().zip(&weights[entries]) {
-                nodes[next as usize] += row * weight;
-            }
-        }
+    /// Sets each node after `layer` to the sum of the `rows` that lead to it, by `weights` over the
+    /// entries of `predecessors`.
+    pub(super) fn collect(&self, layer: usize, weights: &[f64], rows: &[f64], nodes: &mut [f64]) {
+        self.predecessors.multiply(self.nodes.of(layer + 1), weights, rows, nodes);
     }
 }

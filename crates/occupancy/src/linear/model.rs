@@ -11,6 +11,14 @@ use mdp_core::{Error, ErrorKind, Result};
 use super::LinearProgram;
 use crate::flow_constraints;
 
+/// The simplex method sees every column times this. It lets a mass fall below 0 by a fixed amount,
+/// which at a scale of 1 shows in an optimum's ninth digit.
+const MAGNIFICATION: f64 = 1024.0;
+
+fn magnified(bounds: &RangeInclusive<f64>, unit: f64) -> [f64; 2] {
+    [bounds.start(), bounds.end()].map(|bound| bound / unit * MAGNIFICATION)
+}
+
 /// Numbered columns and the constraints on them.
 #[derive(Default)]
 pub(super) struct Model {
@@ -40,7 +48,8 @@ impl Model {
 
     /// Adds a column, and returns its number.
     pub(super) fn column(&mut self, bounds: &RangeInclusive<f64>) -> usize {
-        self.columns.push(self.problem.add(variable().min(*bounds.start()).max(*bounds.end())));
+        let [least, most] = magnified(bounds, 1.0);
+        self.columns.push(self.problem.add(variable().min(least).max(most)));
         self.columns.len() - 1
     }
 
@@ -54,12 +63,12 @@ impl Model {
 
     pub(super) fn constrain(&mut self, terms: &[(usize, f64)], bounds: &RangeInclusive<f64>) {
         let (sum, unit) = self.scaled(terms.iter().copied());
-        let (least, most) = (*bounds.start(), *bounds.end());
+        let [least, most] = magnified(bounds, unit);
         if least == most {
-            return self.constraints.push(sum.eq(most / unit));
+            return self.constraints.push(sum.eq(most));
         }
-        self.constraints.extend(least.is_finite().then(|| sum.clone().geq(least / unit)));
-        self.constraints.extend(most.is_finite().then(|| sum.leq(most / unit)));
+        self.constraints.extend(least.is_finite().then(|| sum.clone().geq(least)));
+        self.constraints.extend(most.is_finite().then(|| sum.leq(most)));
     }
 
     /// Every column's value at an optimum. Columns past the end of `costs` are free of charge.
@@ -67,7 +76,7 @@ impl Model {
         let (objective, _) = self.scaled(costs.iter().copied().enumerate());
         let problem = self.problem.minimise(objective).using(microlp).with_all(self.constraints);
         let solution = problem.solve().map_err(failure)?;
-        Ok(self.columns.iter().map(|&column| solution.value(column)).collect())
+        Ok(self.columns.iter().map(|&column| solution.value(column) / MAGNIFICATION).collect())
     }
 }
 
