@@ -1,14 +1,13 @@
 //! A plan: the policy for a batch of episodes, ready to be sampled in constant time.
 
-use mdp_core::support::{AliasTable, AliasTables, Passes, largest};
+use mdp_core::support::{AliasTable, AliasTables, Passes, arg_max, threshold};
 use mdp_core::{Action, Choice, Mdp, Policy, Random, Setting, State};
 use serde::{Deserialize, Serialize};
 
 use super::rates::{Formulas, Rates};
 use crate::charges::Charges;
 
-/// Stands in an alias table for a uniform pair, so that one draw decides both whether to explore
-/// and, if not, what to play.
+/// Stands in an alias table for a uniform pair.
 const EXPLORE: u32 = u32::MAX;
 /// exp(−this) is less than half of a double's last place.
 const DOUBLE_PRECISION: f64 = 37.5;
@@ -23,6 +22,18 @@ pub(super) struct Basis {
     pub(super) open: u64,
 }
 
+/// How one state is played. Most steps take the favourite, and then read nothing else.
+#[derive(Clone, Copy, Debug, Default)]
+struct Play {
+    favourite: u32,
+    /// The favourite's probability under π°.
+    probability: f64,
+    /// The threshold for playing it without exploring.
+    threshold: u64,
+    /// Everything else, given that the favourite wasn't drawn.
+    others: AliasTable,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
     pub(super) basis: Basis,
@@ -30,7 +41,7 @@ pub(super) struct Plan {
     /// π°, exploration included.
     pub(super) policy: Policy,
     tables: AliasTables,
-    states: Vec<AliasTable>,
+    states: Vec<Play>,
     /// The chance that an episode visits each state and plays a given uniform pair there.
     pub(super) chances: Vec<f64>,
 }
@@ -61,7 +72,7 @@ impl Planner {
     pub(super) fn plan(&mut self, basis: Basis) -> Plan {
         let layout = self.mdp.layout();
         let (states, chances) =
-            (vec![AliasTable::default(); layout.state_count()], vec![0.0; layout.state_count()]);
+            (vec![Play::default(); layout.state_count()], vec![0.0; layout.state_count()]);
         let mut plan = Plan {
             basis,
             rates: Rates::default(),
@@ -90,27 +101,37 @@ impl Planner {
         passes.backward(mdp, |state, pairs, z| {
             charges.add_losses(state, -learning_rate, *ended_loss, z);
             if let [ended] = z {
-                plan.states[state.index()] = plan.tables.push(&[0], &[1.0]);
+                let others = plan.tables.push(&[0], &[1.0]);
+                plan.states[state.index()] =
+                    Play { favourite: 0, probability: 1.0, threshold: u64::MAX, others };
                 return *ended;
             }
-            let most = largest(z);
+            let favourite = arg_max(z);
+            let most = std::mem::replace(&mut z[favourite], f64::NEG_INFINITY);
             actions.clear();
             actions.extend(
-                (0..).zip(&*z).filter(|&(_, z)| z - most >= negligible).map(|(action, _)| action),
+                (0..).zip(&*z).filter(|&(_, &z)| z >= most + negligible).map(|(action, _)| action),
             );
             weights.clear();
             weights.extend(actions.iter().map(|&action| libm::exp(z[action as usize] - most)));
-            let sum: f64 = weights.iter().sum();
-            let (policy, scale) = (&mut policy[pairs], (1.0 - exploration_rate) / sum);
+            let rest: f64 = weights.iter().sum();
+            let (policy, scale) = (&mut policy[pairs], (1.0 - exploration_rate) / (1.0 + rest));
+            let otherwise = 1.0 / (exploration_rate + scale * rest);
             policy.fill(uniform);
+            policy[favourite] += scale;
             for (&action, weight) in actions.iter().zip(weights.iter_mut()) {
-                *weight *= scale;
-                policy[action as usize] += *weight;
+                policy[action as usize] += scale * *weight;
+                *weight *= scale * otherwise;
             }
             actions.push(EXPLORE);
-            weights.push(exploration_rate);
-            plan.states[state.index()] = plan.tables.push(actions, weights);
-            most + libm::log(sum)
+            weights.push(exploration_rate * otherwise);
+            plan.states[state.index()] = Play {
+                favourite: favourite as u32,
+                probability: policy[favourite],
+                threshold: threshold(scale),
+                others: plan.tables.push(actions, weights),
+            };
+            most + libm::log1p(rest)
         });
 
         for (chance, reach) in plan.chances.iter_mut().zip(passes.forward(mdp, policy)) {
@@ -123,8 +144,12 @@ impl Plan {
     /// A uniform pair's note is its chance, which weights its outcome. Any other's is 0.
     #[inline(always)]
     pub(super) fn choose(&self, state: State, random: &mut Random) -> Choice {
+        let play = &self.states[state.index()];
+        if random.bits() < play.threshold {
+            return Choice::new(Action::new(play.favourite as usize), play.probability);
+        }
         let probabilities = self.policy.at(state);
-        let (action, note) = match self.tables.draw(self.states[state.index()], random.bits()) {
+        let (action, note) = match self.tables.draw(play.others, random.bits()) {
             EXPLORE => (random.below(probabilities.len()), self.chances[state.index()]),
             action => (action as usize, 0.0),
         };
