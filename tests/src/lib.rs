@@ -1,4 +1,4 @@
 //! Independent oracles, which the tests in this package and the benchmarks share.
 
-pub mod trajectories;
 pub mod polytope;
+pub mod trajectories;

@@ -144,6 +144,24 @@ fn a_huge_cost_on_one_pair_leaves_the_others_accurate() -> Result<()> {
 }
 
 #[test]
+fn states_that_huge_costs_shut_off_leave_the_others_accurate() -> Result<()> {
+    let random = &mut stream(7);
+    let mdp = Mdp::random(&Layout::grid(30, 40, 3)?, 1, random)?;
+    let costs = random_costs(&mdp, 3.0, random);
+    let forbidding = |huge: f64| -> Vec<f64> {
+        let cost = |(pair, &cost): (usize, &f64)| if pair % 3 == 1 { huge } else { cost };
+        costs.iter().enumerate().map(cost).collect()
+    };
+    let expected = solved(&mdp, &forbidding(1e4))?;
+    for huge in [1e9, 1e15, 1e40] {
+        assert!(
+            distance(solved(&mdp, &forbidding(huge))?.occupancy(), expected.occupancy()) < 1e-9
+        );
+    }
+    Ok(())
+}
+
+#[test]
 fn visits_far_below_the_least_float_keep_their_policy() -> Result<()> {
     // Two lanes that never meet. The second costs 5,000 to enter, so its visits underflow. Inside
     // a lane nothing depends on that cost.

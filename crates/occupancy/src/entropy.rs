@@ -12,7 +12,7 @@ use mdp_core::{Mdp, Policy, Result, ensure};
 
 use flow::soften;
 use graph::Graph;
-use newton::{Newton, TOLERANCE};
+use newton::Newton;
 
 /// How a solve went.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,8 +20,8 @@ use newton::{Newton, TOLERANCE};
 pub struct Convergence {
     /// The Newton steps taken.
     pub steps: usize,
-    /// The Euclidean norm of log q(s) − w(s) over the reachable states. The answer is exact for
-    /// costs that differ from the given ones by at most this.
+    /// The Euclidean norm of log q(s) − w(s), over the states where that exceeds the rounding of
+    /// w(s). The answer is exact for costs that are off by those differences.
     pub residual: f64,
 }
 
@@ -116,12 +116,12 @@ impl EntropySolver {
     /// Solves for the log-weights `sign` × `values`.
     fn minimise(&mut self, values: &[f64], sign: f64) -> Result<Convergence> {
         let largest = self.merge_branches(values, sign);
-        let rounding = TOLERANCE.max(1e-14 * self.graph.horizon() as f64 * largest);
         self.newton.guess.copy_from_slice(&self.log_visits);
-        let convergence = self.newton.run(&self.graph, &self.log_weights, rounding);
+        let convergence = self.newton.run(&self.graph, &self.log_weights);
+        let rounding = self.newton.tolerance(&self.graph);
         let Convergence { steps, residual } = convergence;
         ensure!(
-            residual < rounding,
+            residual < rounding && rounding.is_finite(),
             Numerical: "the entropy solver did not converge: after {steps} steps on costs of up to \
             {largest:.1e}, its residual is {residual:.1e} and should be below {rounding:.1e}"
         );

@@ -1,4 +1,61 @@
 //! The occupancy polytope of a layered MDP: entropy FTRL, linear programs and confidence boxes.
+//!
+//! A policy's occupancy measure q(s, a) is the chance that an episode visits each pair. Its
+//! expected loss is linear in q, and the measures of all policies form a polytope Ω: the q ≥ 0 in
+//! which what leaves each state is what enters it.
+//!
+//! | to | use |
+//! |---|---|
+//! | minimise cost plus negative entropy over Ω, or project onto it in KL divergence | [`EntropySolver`] |
+//! | minimise a linear cost under budgets, or project in L1 distance | [`LinearProgram`] |
+//! | get Ω's equations, or check a point against them | [`flow_constraints`], [`violation`] |
+//! | bound a policy's visits when the transitions are only estimated | [`ConfidenceBox`] |
+//! | learn from adversarial numeric losses | [`o_reps`] |
+//!
+//! ```
+//! use mdp_core::{Layout, Mdp};
+//! use occupancy::EntropySolver;
+//!
+//! // Two steps. Action 0 leads to a state with one action, and action 1 to a state with four.
+//! let layout = Layout::new(&[vec![2], vec![1, 4]], &[1.0])?;
+//! let mdp = Mdp::new(&layout, |_, action| vec![(action.index(), 1.0)])?;
+//! let mut solver = EntropySolver::new(&mdp)?;
+//!
+//! // With no costs, entropy favours the side with more to choose from, by 2 to 1.
+//! let mut costs = [0.0; 7];
+//! solver.solve(&costs)?;
+//! assert!((solver.occupancy()[1] - 2.0 / 3.0).abs() < 1e-9);
+//!
+//! // The next solve starts from that answer.
+//! costs[1] = 20.0;
+//! assert!(solver.solve(&costs)?.residual < 1e-10);
+//! assert!(solver.occupancy()[1] < 1e-4);
+//! # Ok::<(), mdp_core::Error>(())
+//! ```
+//!
+//! # The entropy solver's method
+//!
+//! The minimiser of ⟨q, C⟩ + Σ q log q over Ω has one multiplier v(s) a state, which is 0 after the
+//! last layer:
+//!
+//! ```math
+//! \log q(s,a) = z(s,a) - v(s), \qquad z(s,a) = -C(s,a) + \sum_{s'} P(s' \mid s,a)\, v(s')
+//! ```
+//!
+//! The solver's unknown is w(s), a guess at log q(s). A backward pass turns it into a policy:
+//!
+//! ```math
+//! v(s) = \log \sum_a e^{z(s,a)} - w(s), \qquad \pi(a \mid s) \propto e^{z(s,a)}
+//! ```
+//!
+//! A forward pass gives that policy's true log q(s), in logs wherever q would underflow. Newton's
+//! method drives log q − w to 0, halving a step until the residual falls. Every iterate is a policy,
+//! so the answer is always in Ω. The Jacobian's eigenvalues lie between 1 and the horizon whatever
+//! the costs, and GMRES needs only its products, each of which is one more pair of passes. So memory
+//! and the work of a product are in proportion to the distinct transitions.
+//!
+//! It stops at a residual of 10⁻¹⁰, or where the rounding of large values allows no better. It
+//! gives the same bits on every processor.
 
 mod confidence;
 mod entropy;

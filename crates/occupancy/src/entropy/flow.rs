@@ -1,13 +1,15 @@
 //! The optimality conditions as a function of the guessed log-visits w, and their derivative.
 
 use libm::{exp, log};
-use mdp_core::support::{largest, softmax};
+use mdp_core::support::{arg_max, softmax};
 
 use super::graph::Graph;
 use super::sparse::gather;
 
 /// While every visit is above this, what underflow drops from a sum is far below its rounding.
 const LEAST_PLAIN_VISIT: f64 = 1e-250;
+/// The log of the least positive float.
+const LEAST_LOG: f64 = -745.0;
 
 /// The policy that a guess w leads to, and where that policy sends an episode.
 #[derive(Clone, Debug)]
@@ -82,9 +84,10 @@ impl Flow {
             self.normaliser[node] = soften(&mut self.chance[graph.branches.of(node)]);
             self.nodes[node] = self.normaliser[node] - guess[node];
         }
-        // A constant in a layer changes no policy, and would cost digits as it grew with the horizon.
-        let most = largest(&self.normaliser[nodes.clone()]);
-        self.nodes[nodes].iter_mut().for_each(|value| *value -= most);
+        // A constant in a layer changes no policy. The digits go to the most visited node, since
+        // the value of one that is avoided can be enormous.
+        let centre = self.normaliser[nodes.start + arg_max(&guess[nodes.clone()])];
+        self.nodes[nodes].iter_mut().for_each(|value| *value -= centre);
     }
 
     /// q(s′) = Σ q(s) π(a|s) P(s′|s,a) in plain numbers. It is false if they are too small for that.
@@ -136,6 +139,15 @@ impl Flow {
             (self.log_visits[node], self.scale[node]) = (offset + log(total), 1.0 / total);
             self.nodes[node] = exp(self.log_visits[node]);
         }
+    }
+
+    /// The size of the numbers that an episode's choices rest on: over the layers, the sum of the
+    /// largest normaliser at a node whose visits don't underflow.
+    pub(super) fn magnitude(&self, graph: &Graph) -> f64 {
+        let visited = |&node: &usize| self.log_visits[node] > LEAST_LOG;
+        let size = |node: usize| self.normaliser[node].abs();
+        let layers = graph.nodes.each(0..graph.horizon());
+        layers.map(|nodes| nodes.filter(visited).map(size).fold(0.0, f64::max)).sum()
     }
 
     /// The weights of the entries that leave `layer`, in a slice over all entries.

@@ -6,7 +6,9 @@ use super::graph::Graph;
 use super::krylov::{Krylov, add_scaled, norm};
 
 /// The residual to reach, where rounding allows.
-pub(super) const TOLERANCE: f64 = 1e-10;
+const TOLERANCE: f64 = 1e-10;
+/// What rounding may do to a number in one layer, relative to its size.
+const ROUNDING: f64 = 1e-14;
 const MOST_STEPS: usize = 200;
 const MOST_HALVINGS: usize = 40;
 
@@ -35,13 +37,14 @@ impl Newton {
     }
 
     /// Improves the guess until its residual is below [`TOLERANCE`] or stops falling.
-    pub(super) fn run(&mut self, graph: &Graph, log_weights: &[f64], rounding: f64) -> Convergence {
+    pub(super) fn run(&mut self, graph: &Graph, log_weights: &[f64]) -> Convergence {
         let mut residual = self.evaluate(graph, log_weights);
         let mut steps = 0;
         while residual >= TOLERANCE && steps < MOST_STEPS {
             let accuracy = (residual * (0.01 * residual).min(0.01)).max(0.3 * TOLERANCE);
             let multiply = |x: &[f64], y: &mut [f64]| self.flow.differentiate(graph, x, y);
             self.krylov.solve(multiply, &self.residual, accuracy, &mut self.direction);
+            let rounding = self.tolerance(graph);
             let halvings = if residual < rounding { 0 } else { MOST_HALVINGS };
             let before = residual;
             residual = self.search(graph, log_weights, before, halvings);
@@ -51,6 +54,11 @@ impl Newton {
             }
         }
         Convergence { steps, residual }
+    }
+
+    /// The residual that rounding excuses at the present guess.
+    pub(super) fn tolerance(&self, graph: &Graph) -> f64 {
+        TOLERANCE.max(ROUNDING * self.flow.magnitude(graph) * (graph.node_count() as f64).sqrt())
     }
 
     /// Halves the step until the residual falls below `before`, and stays put if it never does.
@@ -71,8 +79,13 @@ impl Newton {
 
     fn evaluate(&mut self, graph: &Graph, log_weights: &[f64]) -> f64 {
         self.flow.evaluate(graph, log_weights, &self.guess);
-        self.residual.copy_from_slice(&self.flow.log_visits);
-        add_scaled(&mut self.residual, -1.0, &self.guess);
+        // An avoided node's w can be so large that its last digit would drown every other residual.
+        let rounding = ROUNDING * graph.horizon() as f64;
+        let terms = self.flow.log_visits.iter().zip(&self.guess);
+        for (residual, (visit, guess)) in self.residual.iter_mut().zip(terms) {
+            let gap = visit - guess;
+            *residual = if gap.abs() < rounding * guess.abs() { 0.0 } else { gap };
+        }
         norm(&self.residual)
     }
 }
