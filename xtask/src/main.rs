@@ -11,7 +11,7 @@ use shell::{Outcome, lab};
 const USAGE: &str = "usage: cargo xtask TASK
 
   verify               format, lints, tests, docs, generated pages and a quick subset of the claims
-  docs                 writes the reference pages, and rustdoc with its maths, to target/doc
+  docs                 writes docs/reference, and the API's docs with their maths in target/doc
   claims               measures every claim, and writes docs/claims.md
   bench [--peers]      measures every speed target, and writes docs/speed.md; --peers adds the Python ones
   bench GROUP...       measures some of them, and only prints";
@@ -19,8 +19,8 @@ const USAGE: &str = "usage: cargo xtask TASK
 fn task(arguments: &[&str]) -> Outcome {
     match arguments {
         ["verify"] => verify::run(),
-        ["docs"] => lab("release", arguments).and_then(|()| rustdoc::build()),
-        ["claims" | "bench", ..] => lab("release", arguments),
+        ["docs"] => lab(false, arguments).and_then(|()| rustdoc::build()),
+        ["claims" | "bench", ..] => lab(true, arguments),
         _ => Err(USAGE.into()),
     }
 }

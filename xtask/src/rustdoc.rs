@@ -6,8 +6,7 @@ use std::path::Path;
 use pulldown_latex::config::DisplayMode;
 use pulldown_latex::{Parser, RenderConfig, Storage, push_mathml};
 
-use crate::shell::{Outcome, cargo, run, target};
-use crate::verify::RUST_CRATES;
+use crate::shell::{Outcome, RUST_CRATES, cargo, run, target};
 
 const OPENING: &str = "<pre class=\"language-math\"><code>";
 const CLOSING: &str = "</code></pre>";

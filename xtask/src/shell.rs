@@ -6,6 +6,9 @@ use std::process::Command;
 
 pub(crate) type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
+/// The Python module has a step of its own, so that the rest builds without Python.
+pub(crate) const RUST_CRATES: [&str; 3] = ["--workspace", "--exclude", "advmdp-python"];
+
 pub(crate) fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
 }
@@ -45,8 +48,15 @@ pub(crate) fn run(command: &mut Command) -> Outcome {
     }
 }
 
-/// Runs a task that needs the workspace's own crates.
-pub(crate) fn lab(profile: &str, arguments: &[&str]) -> Outcome {
-    run(cargo(&["run", "--quiet", "--profile", profile, "--package", "advmdp-lab", "--"])
-        .args(arguments))
+/// Builds the lab and the command line, and runs a task that needs the workspace's own crates.
+/// Unless it `measures` time, it reuses the build of the tests.
+pub(crate) fn lab(measures: bool, arguments: &[&str]) -> Outcome {
+    let (build, folder) = if measures {
+        (vec!["--release", "--package", "advmdp", "--package", "advmdp-lab"], "release")
+    } else {
+        // Selecting the tests turns on the same features as they do, so nothing is built twice.
+        ([&RUST_CRATES[..], &["--bins", "--tests"]].concat(), "debug")
+    };
+    run(cargo(&["build", "--locked"]).args(build))?;
+    run(&mut command(target().join(folder).join("advmdp-lab"), arguments))
 }

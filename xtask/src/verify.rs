@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::rustdoc;
-use crate::shell::{Outcome, cargo, lab, run as run_command};
+use crate::shell::{Outcome, RUST_CRATES, cargo, lab, run as run_command};
 
 /// What a step found.
 pub(crate) enum Verdict {
@@ -19,9 +19,6 @@ fn passed(outcome: Outcome) -> Outcome<Verdict> {
     outcome.map(|()| Verdict::Passed)
 }
 
-/// The Python module has a step of its own, so that the rest builds without Python.
-pub(crate) const RUST_CRATES: [&str; 3] = ["--workspace", "--exclude", "advmdp-python"];
-
 const STEPS: &[Step] = &[
     ("format", || passed(run_command(&mut cargo(&["fmt", "--all", "--check"])))),
     ("lints", || {
@@ -35,8 +32,8 @@ const STEPS: &[Step] = &[
         passed(run_command(cargo(&["test", "--locked", "--no-fail-fast"]).args(RUST_CRATES)))
     }),
     ("rustdoc", || passed(rustdoc::build())),
-    ("generated pages", || passed(lab("dev", &["docs", "--check"]))),
-    ("quick claims", || passed(lab("dev", &["claims", "--quick"]))),
+    ("generated pages", || passed(lab(false, &["docs", "--check"]))),
+    ("quick claims", || passed(lab(false, &["claims", "--quick"]))),
 ];
 
 pub(crate) fn run() -> Outcome {

@@ -3,12 +3,17 @@
 mod dynamics;
 mod measure;
 mod optimization;
+mod peers;
 mod readers;
 mod simulator;
 mod solver;
 
-use mdp_core::Result;
+use std::process::Command;
 
+use mdp_core::Result;
+use mdp_core::support::unknown_name;
+
+use crate::workspace::{output, root};
 use measure::Row;
 
 type Group = (&'static str, fn() -> Result<Vec<Row>>);
@@ -21,13 +26,60 @@ const GROUPS: &[Group] = &[
     ("readers", readers::rows),
 ];
 
-/// Measures the named groups, or all of them.
-pub(crate) fn run(names: &[String]) -> Result<()> {
-    for (_, rows) in GROUPS
-        .iter()
-        .filter(|(name, _)| names.is_empty() || names.iter().any(|given| given == name))
-    {
-        rows()?.iter().for_each(|row| println!("{row}"));
+/// These need Python, and packages from PyPI.
+const PYTHON_GROUPS: &[Group] = &[("peers", peers::rows)];
+
+const METHOD: &str = "\
+Each piece of work and its peer are timed in turn in one run of a release build, and the fastest of
+several rounds counts. Memory is the peak of a counting allocator. A bare loop draws uniform actions,
+outcomes and transitions, one episode after another, and uses them all. A Python peer times itself,
+just before our side is timed. The code is in `xtask/lab/src/bench/`, and
+[the architecture page](architecture.md#where-the-time-goes) says what the profiles show.";
+
+/// Measures the named groups. With none, it measures them all and writes the page.
+pub(crate) fn run(arguments: &[String]) -> Result<()> {
+    let all = || GROUPS.iter().chain(PYTHON_GROUPS);
+    let find = |name: &String| {
+        all()
+            .find(|group| group.0 == name)
+            .ok_or_else(|| unknown_name("group", name, all().map(|group| group.0)))
+    };
+    let (groups, writes): (Vec<&Group>, _) = match arguments {
+        [] => (GROUPS.iter().collect(), true),
+        [flag] if flag == "--peers" => (all().collect(), true),
+        names => (names.iter().map(find).collect::<Result<_>>()?, false),
+    };
+    let mut table = String::new();
+    for (_, rows) in groups {
+        for row in rows()? {
+            println!("{row}");
+            table += &format!("{row}\n");
+        }
     }
-    Ok(())
+    if !writes {
+        return Ok(());
+    }
+    let command = [&["cargo xtask bench".to_owned()], arguments].concat().join(" ");
+    let page = format!(
+        "# Speed\n\nWritten by `{command}`, on {}.\n\n{METHOD}\n\n\
+         | work | peer | raw figures | measured | target | verdict |\n|---|---|---|---|---|---|\n{table}",
+        hardware()?
+    );
+    mdp_core::checkpoint::write(root().join("docs/speed.md"), page.as_bytes())
+}
+
+fn hardware() -> Result<String> {
+    let processors = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let model = processors
+        .lines()
+        .find_map(|line| Some(line.strip_prefix("model name")?.split_once(':')?.1.trim()));
+    let compiler = output(Command::new("rustc").arg("--version"))?;
+    Ok(format!(
+        "{} cores of {} ({}, {}), with {}",
+        std::thread::available_parallelism()?,
+        model.unwrap_or("an unnamed processor"),
+        std::env::consts::ARCH,
+        std::env::consts::OS,
+        compiler.split(" (").next().unwrap_or_default().trim()
+    ))
 }

@@ -1,6 +1,8 @@
 //! The tasks of `cargo xtask` that need the workspace's own crates, built with optimisation.
 
 mod bench;
+mod docs;
+mod workspace;
 
 use mdp_core::{Error, Result};
 
@@ -18,6 +20,7 @@ fn main() -> std::process::ExitCode {
 fn task(arguments: &[String]) -> Result<()> {
     match arguments.split_first() {
         Some((task, rest)) if task == "bench" => bench::run(rest),
+        Some((task, rest)) if task == "docs" => docs::run(rest == ["--check"]),
         _ => Err(Error::invalid("run this through `cargo xtask`")),
     }
 }

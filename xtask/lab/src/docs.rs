@@ -1,0 +1,34 @@
+//! `cargo xtask docs`: the pages that are generated from the code, and the manual's examples.
+
+mod examples;
+mod reference;
+
+use std::fs;
+
+use advmdp_experiment::{Catalogue, Example, Experiment, RunOptions};
+use mdp_core::{Result, ensure};
+
+use crate::workspace::root;
+
+/// Writes the generated pages. With `check`, it instead fails if they are stale, and runs the
+/// manual's commands.
+pub(crate) fn run(check: bool) -> Result<()> {
+    let catalogue = Catalogue::new();
+    let demonstration =
+        Experiment::from_toml(Example::all()[0].toml, "", &catalogue)?.run(&RunOptions::new())?;
+    let pages = [
+        ("docs/reference/command-line.md", reference::command_line()?),
+        ("docs/reference/learners.md", reference::learners(&catalogue)),
+        ("docs/reference/environments.md", reference::environments(&catalogue)),
+        ("docs/demo.svg", demonstration.regret_svg()?),
+    ];
+    for (name, text) in pages {
+        if check {
+            let stored = fs::read_to_string(root().join(name)).unwrap_or_default();
+            ensure!(stored.lines().eq(text.lines()), "{name} is stale; run `cargo xtask docs`");
+        } else {
+            mdp_core::checkpoint::write(root().join(name), text.as_bytes())?;
+        }
+    }
+    if check { examples::run_all() } else { Ok(()) }
+}
