@@ -91,7 +91,7 @@ fn check_bounds(bounds: &RangeInclusive<f64>) -> Result<()> {
 impl LinearProgram {
     /// The most non-zero coefficients in a program: one for each pair, each successor of a pair,
     /// each extra variable and each term of a side constraint.
-    pub const COEFFICIENTS: usize = 250_000;
+    pub const COEFFICIENTS: usize = 100_000;
 
     /// The program whose only constraints are Ω's.
     pub fn new(mdp: &Mdp) -> Result<Self> {
