@@ -6,7 +6,7 @@ use mdp_core::{Error, Result, ensure, limits};
 use crate::names::name;
 use crate::rows::cell_error;
 use crate::tally::{NO_STATE, Outcome, Tally, weight};
-use crate::text::{Line, Text, shown, trim};
+use crate::text::{Line, Text, shown, skipped, trim};
 use crate::{PreferenceOptions, Preferences, Unranked};
 
 const ITEM_NAME: &str = "ALTERNATIVE NAME";
@@ -51,7 +51,7 @@ pub(crate) fn read(
     let mut election = Election::default();
     // The first field of the header may come after a title.
     let start = head.iter().position(|line| is_ballot(&line.text)).unwrap_or(0);
-    let mut notes = Vec::from_iter(crate::text::skipped(&head[..start]));
+    let mut notes = Vec::from_iter(skipped(&head[..start]));
     let lines = head.into_iter().skip(start).map(Ok);
     for line in lines.chain(std::iter::from_fn(|| rest.next_line().transpose())) {
         let Line { number, text } = line?;

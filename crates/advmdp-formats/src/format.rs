@@ -6,7 +6,7 @@ use mdp_core::{Error, Result};
 
 use crate::header::{Chosen, Header, Kind};
 use crate::rows::Rows;
-use crate::text::{Line, Text, at_line, shown, skipped, split};
+use crate::text::{Line, Text, at_line, listed, shown, skipped, split, trim};
 use crate::{PreferenceOptions, ballots};
 
 /// How many lines that aren't blank are searched for a header.
@@ -66,15 +66,26 @@ pub(crate) fn open<'a>(
         return Ok(Format::Ballots(head, text));
     }
     let is_near_table = nearest.as_ref().is_some_and(|(_, header)| header.known() >= 2);
-    let error = match nearest {
-        Some((line, header)) => header.lack(kinds, &chosen).at(format_args!("line {line}")),
-        None => at_line(
+    let is_json = |line: &&Line| trim(&line.text).trim_start_matches('[').starts_with('{');
+    let error = match (head.iter().find(is_json), nearest) {
+        (Some(json), _) => at_line(
             first.number,
             format!(
-                "{} is not a header, and none follows; columns need commas, semicolons or tabs between them",
-                shown(&first.text)
+                "{} comes before the JSON on line {}; remove it",
+                shown(&first.text),
+                json.number
             ),
         ),
+        (None, Some((line, header))) if header.known() > 0 || !chosen.is_empty() => {
+            header.lack(kinds, &chosen).at(format_args!("line {line}"))
+        }
+        (None, nearest) => {
+            let (line, found) = nearest
+                .map_or((first.number, shown(&first.text)), |(line, header)| {
+                    (line, listed(&header.names))
+                });
+            at_line(line, format!("found {found}, but expected {}", kinds[0].expected()))
+        }
     };
     Ok(Format::Headless(Headless { head, rest: text, error, is_near_table }))
 }

@@ -80,6 +80,17 @@ impl Kind {
         }
     }
 
+    /// What a reader of this kind looks for, for a file that has none of it.
+    pub(crate) fn expected(self) -> &'static str {
+        match self {
+            Self::Mdp => "a header such as `state,action,next_state,probability,loss`",
+            Self::DuelMdp => "a header such as `state,left,right,next_state,probability`",
+            _ => {
+                "a header such as `left,right,winner` or `winner,loser`, a square of probabilities, or PrefLib ballots; the options `left`, `right`, and `winner` or `scores` name a log's columns"
+            }
+        }
+    }
+
     pub(crate) fn title(self) -> &'static str {
         match self {
             Self::Scores => "a comparison log of scores",
@@ -108,6 +119,10 @@ impl Chosen {
         ];
         let given = all.into_iter().filter_map(|(column, name)| Some((column, name?.trim())));
         Self(given.map(|(column, name)| (column, name.to_owned())).collect())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     fn name(&self, column: Column) -> Option<&str> {

@@ -25,9 +25,11 @@
 
 mod ballots;
 mod format;
+mod grid;
 mod header;
 mod json;
 mod log;
+mod lookup;
 mod mdp;
 mod names;
 mod numbers;

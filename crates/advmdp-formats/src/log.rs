@@ -4,10 +4,11 @@ use mdp_core::Result;
 
 use crate::header::{Column, Kind};
 use crate::names::Names;
+use crate::preferences::check_arms;
 use crate::rows::Rows;
 use crate::tally::{NO_STATE, ONE_DUEL, Outcome, Replay, Tally, weight};
 use crate::times::Times;
-use crate::winner::Winners;
+use crate::winner::{Winners, refuse_ties};
 use crate::{PreferenceOptions, Preferences};
 
 pub(crate) fn read(mut rows: Rows, options: &PreferenceOptions) -> Result<Preferences> {
@@ -44,9 +45,10 @@ pub(crate) fn read(mut rows: Rows, options: &PreferenceOptions) -> Result<Prefer
             tally.add((time, state), pair, outcome, weight);
         }
     }
+    check_arms(&tally.arms, rows.first_line)?;
     winners.finish(&tally.arms)?;
     if rows.kind == Kind::Winners {
-        crate::winner::refuse_ties(&tally.arms)?;
+        refuse_ties(&tally.arms)?;
     }
     let mut notes = rows.finish()?;
     if against_itself > 0 {
@@ -59,13 +61,17 @@ pub(crate) fn read(mut rows: Rows, options: &PreferenceOptions) -> Result<Prefer
 }
 
 /// The number of the row's arm in `column`.
-#[inline]
+#[inline(always)]
 pub(crate) fn arm(rows: &Rows, column: Column, arms: &mut Names) -> Result<u32> {
-    arms.find(rows.text(column)).map_or_else(|| new_arm(rows, column, arms), Ok)
+    arms.find(rows.raw(column)).map_or_else(|| respelt_arm(rows, column, arms), Ok)
 }
 
-#[cold]
-fn new_arm(rows: &Rows, column: Column, arms: &mut Names) -> Result<u32> {
+/// [`arm`], for a name that is new or isn't written as it is stored.
+#[inline(never)]
+fn respelt_arm(rows: &Rows, column: Column, arms: &mut Names) -> Result<u32> {
+    if let Some(arm) = arms.find(rows.text(column)) {
+        return Ok(arm);
+    }
     match &*rows.arm(column)? {
         "*" => Err(rows.fault(column, "stands for any arm only in a table of transitions")),
         name => Ok(arms.number(name)),

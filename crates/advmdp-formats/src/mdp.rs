@@ -1,5 +1,6 @@
 //! MDP tables, with numeric losses or with pairs of arms as their actions.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::Read;
 
@@ -62,7 +63,7 @@ pub fn read_mdp(reader: impl Read) -> Result<MdpFile> {
         |rows: &Rows| rows.title(Column::Payoff).is_some_and(|name| key(name).eq(key("reward")));
     let has_rewards = is_reward(&rows);
     let (mut worlds, mut builders, mut first_state) = (Names::default(), Vec::new(), None);
-    let mut actions = Names::default();
+    let (mut states, mut actions) = (Names::default(), Names::default());
     while rows.advance()? {
         let world = if rows.has(Column::World) { rows.id(Column::World)? } else { "0".into() };
         let world = worlds.number(&world) as usize;
@@ -72,6 +73,7 @@ pub fn read_mdp(reader: impl Read) -> Result<MdpFile> {
         let payoff = rows.number(Column::Payoff)?;
         let loss = if is_reward(&rows) { 0.0 - payoff } else { payoff };
         first_state.get_or_insert_with(|| state.to_string());
+        states.number(&state);
         actions.number(&action);
         builders[world]
             .at_line(rows.line())
@@ -88,7 +90,12 @@ pub fn read_mdp(reader: impl Read) -> Result<MdpFile> {
             _ => error.at(format_args!("`idoutcome` {}", shown(id))),
         })
     };
-    let tables = builders.into_iter().zip(&world_ids).map(build).collect::<Result<Vec<_>>>()?;
+    let tables = builders.into_iter().zip(&world_ids).map(build).collect::<Result<Vec<_>>>();
+    // A name spelt in two ways splits a distribution, and the wrong sum alone wouldn't say so.
+    let tables = tables.map_err(|error| {
+        let hints = [doubts("states", &states.names), doubts("actions", &actions.names)].concat();
+        Error::new(error.kind(), [vec![error.to_string()], hints].concat().join("; "))
+    })?;
     notes.extend(endings_note(tables.iter().flat_map(Table::endings).collect()));
     notes.extend(doubts("states", tables[0].states().iter().chain(tables[0].endings())));
     notes.extend(doubts("actions", &actions.sorted(|_| true).0));
@@ -163,7 +170,7 @@ fn open_table<'a>(reader: impl Read + 'a, kind: Kind) -> Result<Rows<'a>> {
 }
 
 /// The row's next state, or none if it ends the episode.
-fn next_state<'a>(rows: &'a Rows) -> Result<Option<std::borrow::Cow<'a, str>>> {
+fn next_state<'a>(rows: &'a Rows) -> Result<Option<Cow<'a, str>>> {
     let cell = without_point(rows.text(Column::Terminated));
     let is_among = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
     if is_among(&["", "false", "0", "no", "f", "n"]) {

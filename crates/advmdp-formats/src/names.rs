@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use mdp_core::support::natural_order;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::lookup::Lookup;
 use crate::text::{listed, shown};
 
 /// What is wrong with a cell. It follows the cell's value in a message.
@@ -71,20 +72,20 @@ pub(crate) fn doubts<'a>(what: &str, names: impl IntoIterator<Item = &'a String>
 /// Numbers names as they come.
 #[derive(Default)]
 pub(crate) struct Names {
-    numbers: HashMap<Box<str>, u32>,
+    numbers: Lookup<u32>,
     pub(crate) names: Vec<String>,
 }
 
 impl Names {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, name: &str) -> Option<u32> {
-        self.numbers.get(name).copied()
+        self.numbers.get(name)
     }
 
     pub(crate) fn number(&mut self, name: &str) -> u32 {
         self.find(name).unwrap_or_else(|| {
             let number = self.names.len() as u32;
-            self.numbers.insert(name.into(), number);
+            self.numbers.insert(name, number);
             self.names.push(name.to_owned());
             number
         })

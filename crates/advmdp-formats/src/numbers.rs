@@ -12,10 +12,24 @@ pub(crate) fn number(cell: &str) -> Result<f64, Fault> {
         Ok(value) if value.is_finite() => Ok(value),
         Ok(_) => Err("is not a finite number"),
         Err(_) if cell.contains(|c: char| c.is_ascii_digit()) => {
-            Err("is not a plain number; write it like -1234.5, with no units or thousands marks")
+            Err("is not a plain number; write it like -1234.5, with nothing around it")
         }
         Err(_) => Err("should be a number"),
     }
+}
+
+/// A number whose marks can only be those of thousands, such as `1,234.5` or `1 234`. It is for
+/// cells that [`number`] refuses.
+pub(crate) fn grouped(cell: &str) -> Option<f64> {
+    let mark = cell.chars().find(|c| ",.'’ \u{a0}\u{202f}".contains(*c))?;
+    let (whole, fraction) =
+        cell.split_at(cell.find(|c| c != mark && (c == '.' || c == ',')).unwrap_or(cell.len()));
+    let mut groups = whole.trim_start_matches(['-', '+', '−']).split(mark);
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let leads = |group: &str| (1..=3).contains(&group.len()) && !group.starts_with('0');
+    let is_grouped = groups.next().is_some_and(leads)
+        && groups.all(|group| group.len() == 3 && is_digits(group));
+    is_grouped.then(|| number(&(whole.replace(mark, "") + fraction)).ok())?
 }
 
 /// A number, a percentage or a fraction.

@@ -6,7 +6,7 @@ use mdp_core::Result;
 use crate::header::Column;
 use crate::log::{arm, state};
 use crate::names::Names;
-use crate::preferences::Entry;
+use crate::preferences::{Entry, check_arms};
 use crate::rows::Rows;
 use crate::tally::NO_STATE;
 use crate::text::shown;
@@ -61,6 +61,7 @@ pub(crate) fn read(mut rows: Rows, options: &PreferenceOptions) -> Result<Prefer
             *greatest = claim;
         }
     }
+    check_arms(&arms, rows.first_line)?;
     let notes = rows.finish()?;
     let ((arms, arm_places), (states, state_places)) =
         (arms.sorted(|_| true), states.sorted(|_| true));

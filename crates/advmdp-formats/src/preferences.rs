@@ -8,9 +8,9 @@ use preference::PreferenceMatrix;
 
 use crate::format::{Format, open};
 use crate::header::Kind;
-use crate::names::doubts;
+use crate::names::{Names, doubts};
 use crate::tally::NO_STATE;
-use crate::text::{listed, shown};
+use crate::text::{at_line, listed, shown};
 use crate::{PreferenceOptions, ballots, log, pairs, square};
 
 /// Reads a preference table, a matrix, a comparison log (CSV, JSON Lines or a JSON array) or
@@ -32,6 +32,17 @@ pub fn read_preferences(reader: impl Read, options: &PreferenceOptions) -> Resul
                 rows.kind.title()
             ))),
         },
+    }
+}
+
+/// Refuses a file whose only arm is first named on `line`.
+pub(crate) fn check_arms(arms: &Names, line: u64) -> Result<()> {
+    match &arms.names[..] {
+        [only] => Err(at_line(
+            line,
+            format!("{} is the only arm, but a duel needs at least 2", shown(only)),
+        )),
+        _ => Ok(()),
     }
 }
 
@@ -69,7 +80,7 @@ pub struct Preferences {
 }
 
 impl Preferences {
-    /// `arms` and `states` are in natural order.
+    /// `arms` and `states` are in natural order, and there are at least 2 arms.
     pub(crate) fn new(
         arms: Vec<String>,
         states: Vec<String>,
@@ -77,11 +88,6 @@ impl Preferences {
         counts_duels: bool,
         mut notes: Vec<String>,
     ) -> Result<Self> {
-        ensure!(
-            arms.len() >= 2,
-            "a duel needs at least 2 arms, but the only arm is {}",
-            listed(&arms)
-        );
         limits::check("arms", arms.len() as f64, limits::ARMS)?;
         entries.sort_unstable_by_key(|entry| (entry.window, entry.state, entry.arms));
         notes.extend(doubts("arms", &arms));

@@ -7,7 +7,7 @@ use mdp_core::{Error, Result, ensure};
 
 use crate::header::{Chosen, Column, Header, Kind, Places};
 use crate::json::Objects;
-use crate::names::{self, Fault, Names};
+use crate::names::{self, Names};
 use crate::numbers::{self, DecimalMarks};
 use crate::text::{BUFFER_BYTES, Text, at_line, content, csv_reader, listed, not_text, shown};
 
@@ -31,7 +31,8 @@ pub(crate) struct Rows<'a> {
     /// How many cells there are up to the last that has a name.
     width: usize,
     cells: StringRecord,
-    has_rows: bool,
+    /// The line of the first row of data, or 0 before it.
+    pub(crate) first_line: u64,
     marks: DecimalMarks,
     ignored: Names,
     /// The first line that was skipped as a comment, and how many were.
@@ -72,7 +73,7 @@ impl<'a> Rows<'a> {
             places: Places::default(),
             width: 0,
             cells: StringRecord::new(),
-            has_rows: false,
+            first_line: 0,
             marks: DecimalMarks::default(),
             ignored: Names::default(),
             comments: None,
@@ -102,7 +103,9 @@ impl<'a> Rows<'a> {
             Source::Csv(_) => self.advance_csv()?,
             Source::Json { .. } => self.advance_json()?,
         };
-        self.has_rows |= found;
+        if found && self.first_line == 0 {
+            self.first_line = self.line();
+        }
         Ok(found)
     }
 
@@ -236,7 +239,10 @@ impl<'a> Rows<'a> {
 
     pub(crate) fn number(&self, column: Column) -> Result<f64> {
         let cell = self.text(column);
-        let value = numbers::number(cell).map_err(|fault| self.fault(column, fault))?;
+        let value = match numbers::number(cell) {
+            Ok(value) => value,
+            Err(fault) => return numbers::grouped(cell).ok_or_else(|| self.fault(column, fault)),
+        };
         self.marks.see(cell, |fault| Some(self.fault(column, fault)));
         Ok(value)
     }
@@ -244,7 +250,7 @@ impl<'a> Rows<'a> {
     pub(crate) fn probability(&self) -> Result<f64> {
         let cell = self.text(Column::Probability);
         self.marks.see(cell, |_| None);
-        numbers::probability(cell).map_err(|fault: Fault| self.fault(Column::Probability, fault))
+        numbers::probability(cell).map_err(|fault| self.fault(Column::Probability, fault))
     }
 
     /// The line and the column of a cell.
@@ -265,7 +271,11 @@ impl<'a> Rows<'a> {
 
     /// Makes the checks that need the whole file, and gives the notes.
     pub(crate) fn finish(mut self) -> Result<Vec<String>> {
-        ensure!(self.has_rows, "the file has the header of {} but no rows", self.kind.title());
+        ensure!(
+            self.first_line > 0,
+            "the file has the header of {} but no rows",
+            self.kind.title()
+        );
         self.marks.check(self.separator)?;
         if !self.ignored.names.is_empty() {
             self.notes.push(format!("ignored columns: {}", listed(&self.ignored.names)));

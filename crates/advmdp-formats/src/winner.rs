@@ -1,20 +1,20 @@
 //! What a log's winner column says.
 
-use foldhash::HashMap;
 use mdp_core::{Error, Result};
 
 use crate::WinnerIs;
 use crate::header::{Column, key};
+use crate::lookup::Lookup;
 use crate::names::{self, Names, without_point};
 use crate::numbers::number;
 use crate::rows::Rows;
 use crate::tally::Outcome;
-use crate::text::shown;
+use crate::text::{at_line, shown};
 
 const TIES: [&str; 4] = ["tie", "draw", "tie (bothbad)", "both_bad"];
-const SIDES: [(Column, Outcome, [&str; 3]); 2] = [
-    (Column::Left, Outcome::Left, ["left", "model_a", "a"]),
-    (Column::Right, Outcome::Right, ["right", "model_b", "b"]),
+const SIDES: [(Column, Outcome, [&str; 2]); 2] = [
+    (Column::Left, Outcome::Left, ["left", "model_a"]),
+    (Column::Right, Outcome::Right, ["right", "model_b"]),
 ];
 
 /// The readings of one spelling.
@@ -25,6 +25,8 @@ struct Word {
     arms_seen: usize,
     name: String,
     side: Option<Outcome>,
+    /// `a` and `b` are common names, so they are sides only where they can't be names.
+    letter: Option<Outcome>,
     /// The line of the first row in which it was a side and neither arm's name.
     first_as_side: Option<u64>,
 }
@@ -32,31 +34,35 @@ struct Word {
 /// Reads winners, and works out what each spelling means only once.
 pub(crate) struct Winners {
     kind: Option<WinnerIs>,
-    words: HashMap<Box<str>, Word>,
+    /// Each spelling's place in `words`.
+    places: Lookup<usize>,
+    words: Vec<Word>,
     /// The line of the first row whose winner could only be a name.
     first_as_name: Option<u64>,
 }
 
 impl Winners {
     pub(crate) fn new(kind: Option<WinnerIs>) -> Self {
-        Self { kind, words: HashMap::default(), first_as_name: None }
+        Self { kind, places: Lookup::default(), words: Vec::new(), first_as_name: None }
     }
 
     /// The outcome of the row, whose arms are `pair`.
     #[inline]
     pub(crate) fn read(&mut self, rows: &Rows, pair: [u32; 2], arms: &Names) -> Result<Outcome> {
         let cell = rows.raw(Column::Winner);
-        let word = match self.words.get_mut(cell) {
-            Some(word) => word,
-            None => self.words.entry(cell.into()).or_insert(Word::new(rows)),
-        };
-        if word.arm.is_none() && word.arms_seen != arms.names.len() {
+        let place = self.places.get(cell).unwrap_or_else(|| {
+            self.places.insert(cell, self.words.len());
+            self.words.push(Word::new(rows));
+            self.words.len() - 1
+        });
+        let word = &mut self.words[place];
+        if word.arms_seen != arms.names.len() {
             word.arm = arms.find(&word.name).or_else(|| arms.find(without_point(&word.name)));
             word.arms_seen = arms.names.len();
         }
         let named =
             word.arm.is_some_and(|arm| pair.contains(&arm)) && self.kind != Some(WinnerIs::Side);
-        match (named, word.side) {
+        match (named, if named { word.side } else { word.side.or(word.letter) }) {
             (true, side) => {
                 let by_name =
                     if word.arm == Some(pair[0]) { Outcome::Left } else { Outcome::Right };
@@ -67,10 +73,8 @@ impl Winners {
                 }
                 Ok(by_name)
             }
-            (false, Some(side)) if side == Outcome::Tie || self.kind != Some(WinnerIs::Name) => {
-                if word.first_as_side.is_none() && side != Outcome::Tie {
-                    word.first_as_side = Some(rows.line());
-                }
+            (false, Some(side)) if self.kind != Some(WinnerIs::Name) || side == Outcome::Tie => {
+                word.first_as_side.get_or_insert_with(|| rows.line());
                 Ok(side)
             }
             (false, _) => Err(unknown(rows, self.kind)),
@@ -80,10 +84,13 @@ impl Winners {
     /// Refuses a log of names in which some other arm's name has passed for a side.
     pub(crate) fn finish(self, arms: &Names) -> Result<()> {
         let Some(as_name) = self.first_as_name else { return Ok(()) };
-        let names = self.words.values().filter(|word| arms.find(&word.name).is_some());
+        let names = self
+            .words
+            .iter()
+            .filter(|word| word.side != Some(Outcome::Tie) && arms.find(&word.name).is_some());
         match names.filter_map(|word| Some((word.first_as_side?, &word.name))).min() {
             None => Ok(()),
-            Some((line, name)) => Err(crate::text::at_line(
+            Some((line, name)) => Err(at_line(
                 line,
                 format!(
                     "the winner {} is a side, or an arm that isn't in this duel, while line {as_name} gives its winner by name; {SAY_WHICH}",
@@ -102,7 +109,12 @@ impl Word {
     fn new(rows: &Rows) -> Self {
         let cell = rows.text(Column::Winner);
         let name = names::name(cell).unwrap_or_default().into_owned();
-        Self { arm: None, arms_seen: 0, name, side: side(cell, rows), first_as_side: None }
+        let letter = match cell {
+            "a" | "A" => Some(Outcome::Left),
+            "b" | "B" => Some(Outcome::Right),
+            _ => None,
+        };
+        Self { arm: None, arms_seen: 0, name, side: side(cell, rows), letter, first_as_side: None }
     }
 }
 

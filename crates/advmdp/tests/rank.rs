@@ -1,0 +1,113 @@
+//! `advmdp rank`, as a user runs it.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+/// The exit code, standard output and standard error.
+fn rank(file: &str, arguments: &str) -> (i32, String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("votes"), file).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_advmdp"));
+    command.current_dir(&folder).args(["rank", "votes"]).args(arguments.split_whitespace());
+    let output = command.output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), out, err)
+}
+
+fn answer(file: &str, arguments: &str) -> Value {
+    let (code, out, err) = rank(file, &format!("{arguments} --json"));
+    assert_eq!(code, 0, "{err}");
+    serde_json::from_str(&out).unwrap()
+}
+
+#[test]
+fn json_gives_the_best_first_with_the_duels_behind_each() {
+    let expected = json!({
+        "arms": [
+            {"name": "tea", "borda": 0.6875, "duels": 4.0, "opponents": 1},
+            {"name": "coffee", "borda": 0.3125, "duels": 4.0, "opponents": 1},
+        ],
+        "unseen_pairs": 0,
+        "borda_winner": "tea",
+        "condorcet_winner": "tea",
+    });
+    assert_eq!(answer("left,right,winner,count\ncoffee,tea,tea,3\ntea,coffee,tie,1", ""), expected);
+}
+
+#[test]
+fn the_winners_may_differ() {
+    // `p` beats both narrowly, and `q` routs `r`.
+    let (_, out, err) = rank("p,q,r\n0.5,0.55,0.55\n0.45,0.5,1\n0.45,0,0.5", "");
+    let lines: Vec<_> =
+        out.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    assert_eq!(lines[..2], ["rank arm Borda opponents", "1 q 0.6500 2"]);
+    assert_eq!(
+        lines[5..],
+        ["Borda winner: q", "Condorcet winner: p", "Copeland winner: p", "von Neumann winner: p"]
+    );
+    assert_eq!(err, "");
+}
+
+#[test]
+fn a_cycle_has_no_condorcet_winner() {
+    let cycle = "winner,loser\nrock,scissors\nscissors,paper\npaper,rock";
+    assert_eq!(answer(cycle, "")["condorcet_winner"], Value::Null);
+    assert!(rank(cycle, "").1.contains("paper (0.333), rock (0.333), scissors (0.333)"));
+}
+
+#[test]
+fn unseen_pairs_bring_a_warning_only_if_they_could_change_the_winner() {
+    let (_, _, sparse) = rank("winner,loser\np,q\nr,s", "");
+    assert!(sparse.contains("warning: these scores are unreliable") && sparse.contains("4 of 6"));
+    let (_, _, settled) = rank("winner,loser\np,q\np,r", "");
+    assert!(
+        settled.contains("1 of 3 pairs never met") && !settled.contains("warning"),
+        "{settled}"
+    );
+}
+
+#[test]
+fn each_option_reaches_the_reader() {
+    let games = "home,away,h,a,won,state\n0,1,3,1,1,\n0,1,2,1,1,\n0,1,0,1,0,wet\n";
+    for (arguments, winner) in [
+        ("--scores h,a", "0"),
+        ("--scores a,h", "1"),
+        ("--scores h,a --state wet", "1"),
+        ("--winner won --winner-is side", "0"),
+        ("--winner won --winner-is name", "1"),
+    ] {
+        let found = answer(games, &format!("--left home --right away {arguments}"));
+        assert_eq!(found["borda_winner"], winner, "{arguments}");
+    }
+    assert_eq!(
+        answer("winner,loser\np,q\nq,p\np,r", "--top 2")["arms"].as_array().unwrap().len(),
+        2
+    );
+    let ballots = "# NUMBER ALTERNATIVES: 2\n1: 1,2\n2: 2";
+    assert_eq!(answer(ballots, "--unranked skip")["borda_winner"], "1");
+    assert_eq!(answer(ballots, "--unranked last")["borda_winner"], "2");
+}
+
+#[test]
+fn a_thousand_arms_are_ranked_without_the_linear_program() {
+    let ring: String = (0..1000).map(|arm| format!("{arm},{}\n", (arm + 1) % 1000)).collect();
+    let (code, out, _) = rank(&format!("winner,loser\n{ring}"), "");
+    assert!(code == 0 && out.contains("and 990 more") && out.contains("not found (too many arms"));
+}
+
+#[test]
+fn bad_input_exits_with_2_and_names_the_cause() {
+    for (file, arguments, words) in [
+        ("left,right,winner\nx,y,lefft", "", "votes: line 2, column `winner`: `lefft`"),
+        ("left,right,probability\nx,y,1.7", "", "votes: line 2, column `probability`: `1.7`"),
+        ("left,right,winner\nx,x,tie", "", "votes: line 2: `x` is the only arm"),
+        ("winner,loser\n\u{1b}[31mx,y", "", "`\\u{1b}[31mx`"),
+        ("0.5 1\n0 0.5", "--top 2", "`top` doesn't apply"),
+        ("winner,loser\nx,y", "--scores h", "expected two different columns"),
+        ("winner,loser,state\nx,y,\nx,y,wet", "--state wett", "did you mean `wet`"),
+    ] {
+        let (code, out, err) = rank(file, arguments);
+        assert!(code == 2 && out.is_empty() && err.contains(words), "{code}: {err}");
+    }
+}
