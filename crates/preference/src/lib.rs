@@ -33,6 +33,7 @@ mod lock;
 mod matrix;
 mod optimization;
 mod pair;
+mod plans;
 mod soft_backup;
 mod table;
 mod winners;

@@ -7,8 +7,6 @@ mod rates;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-
 use mdp_core::checkpoint::{decode, encode, restore_numbers};
 use mdp_core::support::{LARGEST_RATE, Tuning};
 use mdp_core::{
@@ -18,6 +16,7 @@ use mdp_core::{
 
 use crate::charges::{Charges, Sizes};
 use crate::estimators::two_sided;
+use crate::plans::Plans;
 use crate::{Pair, keys};
 use estimate::{Duel, Estimator, Visit};
 use model::Model;
@@ -92,9 +91,7 @@ struct PolicyOptimization {
     totals: Vec<f64>,
     /// The uniform duels, unweighted. Only the reported Borda scores come from them.
     duels: Charges,
-    plan: Plan,
-    /// Earlier plans that open episodes still follow.
-    retired: BTreeMap<u64, Plan>,
+    plans: Plans<Plan>,
 }
 
 impl PolicyOptimization {
@@ -111,68 +108,46 @@ impl PolicyOptimization {
         Ok(Self {
             estimator: Estimator::new(setting, options),
             duels: Charges::new(setting),
-            retired: BTreeMap::new(),
+            plans: Plans::new(plan, Vec::new()),
             formulas,
             model,
             totals,
-            plan,
         })
     }
 
     #[inline(never)]
     fn replan(&mut self, number: u64) {
-        self.plan.pay_bonuses(&mut self.totals);
-        if self.plan.basis.open > 0 {
-            self.retired.insert(self.plan.basis.first, self.plan.clone());
-        }
-        self.plan.refresh(number, self.formulas.at(number), &self.totals, &mut self.model);
+        self.plans.current.pay_bonuses(&mut self.totals);
+        self.plans.retire();
+        self.plans.current.refresh(number, self.formulas.at(number), &self.totals, &mut self.model);
     }
-}
-
-#[inline(always)]
-fn plan_of<'a>(
-    episode: &Episode,
-    current: &'a mut Plan,
-    retired: &'a mut BTreeMap<u64, Plan>,
-) -> Result<&'a mut Plan> {
-    if episode.note() == current.basis.first {
-        return Ok(current);
-    }
-    retired.get_mut(&episode.note()).ok_or_else(|| {
-        let message = format!("the plan of episode {} is not this learner's", episode.number());
-        mdp_core::Error::new(mdp_core::ErrorKind::Protocol, message)
-    })
 }
 
 impl Learner for PolicyOptimization {
     #[inline(always)]
     fn begin(&mut self, number: u64, _: &mut Random) -> Result<u64> {
-        if number >= self.plan.basis.first + self.plan.rates.batch {
+        if number >= self.plans.current.basis.first + self.plans.current.rates.batch {
             self.replan(number);
         }
-        self.plan.basis.open += 1;
-        Ok(self.plan.basis.first)
+        Ok(self.plans.begin())
     }
 
     #[inline(always)]
     fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
-        Ok(plan_of(episode, &mut self.plan, &mut self.retired)?.choose(state, random))
+        Ok(self.plans.of(episode)?.choose(state, random))
     }
 
     #[inline]
     fn learn(&mut self, episode: &Episode) -> Result<()> {
-        let (steps, late) = (episode.steps(), episode.note() != self.plan.basis.first);
-        let plan = plan_of(episode, &mut self.plan, &mut self.retired)?;
+        let (steps, late) = (episode.steps(), !self.plans.is_current(episode));
+        let plan = self.plans.of(episode)?;
         self.model.observe(steps)?;
         self.estimator.add(plan, steps.iter().map(Visit::of), &mut self.totals);
-        plan.basis.open = plan.basis.open.saturating_sub(1);
         plan.basis.owed += u64::from(!steps.is_empty());
         if late {
             plan.pay_bonuses(&mut self.totals);
-            if plan.basis.open == 0 {
-                self.retired.remove(&episode.note());
-            }
         }
+        self.plans.close(episode)?;
         let arms = self.duels.arms();
         for Visit { state, action, duel } in steps.iter().map(Visit::of) {
             if let Duel::Answered(outcome) = duel {
@@ -187,7 +162,7 @@ impl Learner for PolicyOptimization {
 
     #[inline(always)]
     fn behaviour(&self) -> Behaviour<'_> {
-        Behaviour::Markov(&self.plan.policy)
+        Behaviour::Markov(&self.plans.current.policy)
     }
 
     fn borda_scores(&self, state: State) -> Option<Vec<f64>> {
@@ -195,7 +170,7 @@ impl Learner for PolicyOptimization {
     }
 
     fn parameters(&self) -> Options {
-        self.formulas.describe(self.plan.rates).with("estimator", self.estimator.name())
+        self.formulas.describe(self.plans.current.rates).with("estimator", self.estimator.name())
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -203,8 +178,8 @@ impl Learner for PolicyOptimization {
     }
 
     fn save(&self) -> Result<Option<Vec<u8>>> {
-        let retired: Vec<&Basis> = self.retired.values().map(|plan| &plan.basis).collect();
-        encode(&(&self.totals, &self.duels, self.model.save()?, &self.plan.basis, retired))
+        let retired: Vec<&Basis> = self.plans.retired().map(|plan| &plan.basis).collect();
+        encode(&(&self.totals, &self.duels, self.model.save()?, &self.plans.current.basis, retired))
             .map(Some)
     }
 
@@ -216,11 +191,10 @@ impl Learner for PolicyOptimization {
         restore_numbers(&mut self.totals, &totals)?;
         self.duels.restore(&duels)?;
         self.model.restore(&model)?;
-        let layout = self.plan.policy.layout().clone();
+        let layout = self.plans.current.policy.layout().clone();
         let plan = |basis: Basis| Plan::restore(&layout, self.formulas.at(basis.first), basis);
-        self.plan = plan(current)?;
-        let retired = retired.into_iter().map(|basis| Ok((basis.first, plan(basis)?)));
-        self.retired = retired.collect::<Result<_>>()?;
+        self.plans =
+            Plans::new(plan(current)?, retired.into_iter().map(plan).collect::<Result<_>>()?);
         Ok(())
     }
 }

@@ -3,17 +3,16 @@
 mod plan;
 mod rates;
 
-use std::collections::BTreeMap;
-
 use mdp_core::checkpoint::{decode, encode};
 use mdp_core::support::Tuning;
 use mdp_core::{
-    Behaviour, Choice, Episode, Error, ErrorKind, Feedback, Learner, LearnerKind, Options, Random,
-    Result, Setting, State,
+    Behaviour, Choice, Episode, Feedback, Learner, LearnerKind, Options, Random, Result, Setting,
+    State,
 };
 
 use crate::charges::{Charges, Sizes};
 use crate::estimators::two_sided;
+use crate::plans::Plans;
 use crate::{Pair, keys};
 use plan::{Basis, Plan, Planner};
 use rates::Formulas;
@@ -50,10 +49,7 @@ pub fn soft_backup() -> LearnerKind {
 struct SoftBackup {
     planner: Planner,
     charges: Charges,
-    plan: Plan,
-    /// Earlier plans that open episodes still follow. An episode keeps to one plan, because the
-    /// weight 1/q(s) is only right if that plan chose all the steps before s.
-    retired: BTreeMap<u64, Plan>,
+    plans: Plans<Plan>,
 }
 
 impl SoftBackup {
@@ -65,59 +61,36 @@ impl SoftBackup {
         );
         let charges = Charges::new(setting);
         let plan = planner.plan(Basis { first: 0, charges: charges.clone(), open: 0 });
-        Ok(Self { planner, charges, plan, retired: BTreeMap::new() })
+        Ok(Self { planner, charges, plans: Plans::new(plan, Vec::new()) })
     }
 
     #[inline(never)]
     fn replan(&mut self, number: u64) {
-        if self.plan.basis.open > 0 {
-            self.retired.insert(self.plan.basis.first, self.plan.clone());
-        }
-        let basis = &mut self.plan.basis;
+        self.plans.retire();
+        let basis = &mut self.plans.current.basis;
         (basis.first, basis.open) = (number, 0);
         basis.charges.copy_from(&self.charges);
-        self.planner.refresh(&mut self.plan);
+        self.planner.refresh(&mut self.plans.current);
     }
-
-    #[inline(always)]
-    fn plan_of(&mut self, episode: &Episode) -> Result<&mut Plan> {
-        if episode.note() == self.plan.basis.first {
-            Ok(&mut self.plan)
-        } else {
-            retired_plan(&mut self.retired, episode.note())
-        }
-    }
-}
-
-#[cold]
-fn retired_plan(retired: &mut BTreeMap<u64, Plan>, first: u64) -> Result<&mut Plan> {
-    retired.get_mut(&first).ok_or_else(|| {
-        Error::new(ErrorKind::Protocol, "the episode follows a plan that this learner doesn't have")
-    })
 }
 
 impl Learner for SoftBackup {
     #[inline(always)]
     fn begin(&mut self, number: u64, _: &mut Random) -> Result<u64> {
-        if number.saturating_sub(self.plan.basis.first) >= self.plan.rates.batch {
+        if number.saturating_sub(self.plans.current.basis.first) >= self.plans.current.rates.batch {
             self.replan(number);
         }
-        self.plan.basis.open += 1;
-        Ok(self.plan.basis.first)
+        Ok(self.plans.begin())
     }
 
     #[inline(always)]
     fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
-        Ok(self.plan_of(episode)?.choose(state, random))
+        Ok(self.plans.of(episode)?.choose(state, random))
     }
 
     #[inline(always)]
     fn learn(&mut self, episode: &Episode) -> Result<()> {
-        let basis = &mut self.plan_of(episode)?.basis;
-        basis.open = basis.open.saturating_sub(1);
-        if basis.open == 0 && episode.note() != self.plan.basis.first {
-            self.retired.remove(&episode.note());
-        }
+        self.plans.close(episode)?;
         let arms = self.charges.arms();
         for step in episode.steps().iter().filter(|step| step.note() > 0.0) {
             for (arm, charge) in step.outcome().into_iter().flat_map(|outcome| {
@@ -132,7 +105,7 @@ impl Learner for SoftBackup {
 
     #[inline(always)]
     fn behaviour(&self) -> Behaviour<'_> {
-        Behaviour::Markov(&self.plan.policy)
+        Behaviour::Markov(&self.plans.current.policy)
     }
 
     fn borda_scores(&self, state: State) -> Option<Vec<f64>> {
@@ -140,7 +113,7 @@ impl Learner for SoftBackup {
     }
 
     fn parameters(&self) -> Options {
-        let rates = self.plan.rates;
+        let rates = self.plans.current.rates;
         let parameters =
             Tuning::parameters(self.planner.formulas.theory).with("batch", rates.batch);
         parameters
@@ -149,8 +122,8 @@ impl Learner for SoftBackup {
     }
 
     fn save(&self) -> Result<Option<Vec<u8>>> {
-        let retired: Vec<&Basis> = self.retired.values().map(|plan| &plan.basis).collect();
-        encode(&(&self.charges, &self.plan.basis, retired)).map(Some)
+        let retired: Vec<&Basis> = self.plans.retired().map(|plan| &plan.basis).collect();
+        encode(&(&self.charges, &self.plans.current.basis, retired)).map(Some)
     }
 
     fn restore(&mut self, saved: &[u8]) -> Result<()> {
@@ -165,11 +138,8 @@ impl Learner for SoftBackup {
             );
             Ok(self.planner.plan(Basis { charges, ..saved }))
         };
-        self.plan = plan(current)?;
-        self.retired = retired
-            .into_iter()
-            .map(|basis| Ok((basis.first, plan(basis)?)))
-            .collect::<Result<_>>()?;
+        self.plans =
+            Plans::new(plan(current)?, retired.into_iter().map(plan).collect::<Result<_>>()?);
         Ok(())
     }
 }

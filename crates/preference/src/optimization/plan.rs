@@ -40,6 +40,18 @@ pub(super) struct Plan {
     chances: Vec<f64>,
 }
 
+impl crate::plans::Batch for Plan {
+    #[inline(always)]
+    fn first(&self) -> u64 {
+        self.basis.first
+    }
+
+    #[inline(always)]
+    fn open(&mut self) -> &mut u64 {
+        &mut self.basis.open
+    }
+}
+
 impl Plan {
     /// The memory for a plan.
     pub(super) fn blank(layout: &Layout) -> Self {

@@ -140,6 +140,18 @@ impl Planner {
     }
 }
 
+impl crate::plans::Batch for Plan {
+    #[inline(always)]
+    fn first(&self) -> u64 {
+        self.basis.first
+    }
+
+    #[inline(always)]
+    fn open(&mut self) -> &mut u64 {
+        &mut self.basis.open
+    }
+}
+
 impl Plan {
     /// A uniform pair's note is its chance, which weights its outcome. Any other's is 0.
     #[inline(always)]
