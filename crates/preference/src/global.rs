@@ -70,6 +70,8 @@ struct Global {
     episodes: f64,
     rates: Rates,
     costs: Vec<f64>,
+    /// The running sums of the solver's policy in each state, to draw from by bisection.
+    cumulative: Vec<f64>,
 }
 
 impl Global {
@@ -87,6 +89,7 @@ impl Global {
             episodes: 0.0,
             rates: PRACTICAL,
             costs: vec![0.0; setting.layout().pair_count()],
+            cumulative: Vec::new(),
         };
         learner.retune(tuning.episodes(0))?;
         Ok(learner)
@@ -129,7 +132,20 @@ impl Global {
                 &mut self.costs[self.layout.pairs(state)],
             );
         }
-        self.solver.solve(&self.costs).map(drop)
+        self.solver.solve(&self.costs)?;
+        self.accumulate();
+        Ok(())
+    }
+
+    fn accumulate(&mut self) {
+        self.cumulative.clear();
+        for state in self.layout.states() {
+            let mut sum = 0.0;
+            self.cumulative.extend(self.solver.policy().at(state).iter().map(|probability| {
+                sum += probability;
+                sum
+            }));
+        }
     }
 }
 
@@ -164,7 +180,11 @@ impl Learner for Global {
                     .with_note(chance));
             }
         }
-        Ok(self.solver.policy().choose(state, random))
+        let (pairs, policy) = (self.layout.pairs(state), self.solver.policy());
+        let draw = random.uniform() * self.cumulative[pairs.end - 1];
+        let action =
+            self.cumulative[pairs.start..pairs.end - 1].partition_point(|&sum| sum <= draw);
+        Ok(Choice::new(Action::new(action), policy.probabilities()[pairs.start + action]))
     }
 
     fn learn(&mut self, episode: &Episode) -> Result<()> {
@@ -229,6 +249,8 @@ impl Learner for Global {
         );
         (self.episodes, self.rates) = (episodes, self.rates_for(episodes));
         self.charges.restore(&charges)?;
-        self.solver.restore(&solver)
+        self.solver.restore(&solver)?;
+        self.accumulate();
+        Ok(())
     }
 }
