@@ -2,24 +2,13 @@
 
 use mdp_core::support::{Passes, arg_min};
 use mdp_core::{
-    Action, Environment, HistoryPolicy, Policy, Result, Schedule, State, World, Worlds, ensure,
-    limits,
+    Action, Environment, HistoryPolicy, Optimum, Policy, Result, Schedule, State, World, Worlds,
+    ensure, limits,
 };
 
 use crate::beliefs::Beliefs;
 use crate::limits::MARKOV_SEARCH;
 use crate::rates::{count_text, log_product};
-
-/// A deterministic policy that is the best of its class, and what it achieves.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Best<P> {
-    /// Its expected loss in an episode whose world is drawn by the weights, on the worlds' own
-    /// scale of 0 to 1 a step.
-    pub value: f64,
-    /// The policy.
-    pub policy: P,
-}
 
 fn drawn_by(weighted: &[(f64, World)]) -> Result<Worlds> {
     let present = weighted.iter().filter(|(weight, _)| *weight != 0.0);
@@ -27,12 +16,13 @@ fn drawn_by(weighted: &[(f64, World)]) -> Result<Worlds> {
 }
 
 /// The best history-dependent policy for worlds with the given weights, such as their numbers of
-/// episodes. It is uniform after the histories that it can't meet.
+/// episodes. It is uniform after the histories that it can't meet. Its value is for an episode whose
+/// world is drawn by the weights, on the worlds' own scale of 0 to 1 a step.
 ///
 /// It is refused past [`COMPARATOR_NUMBERS`](crate::limits::COMPARATOR_NUMBERS) or
 /// [`COMPARATOR_WORK`](crate::limits::COMPARATOR_WORK), or if the policy would store more than
 /// [`HISTORY_ACTIONS`](mdp_core::limits::HISTORY_ACTIONS).
-pub fn best_history_policy(weighted: &[(f64, World)]) -> Result<Best<HistoryPolicy>> {
+pub fn best_history_policy(weighted: &[(f64, World)]) -> Result<Optimum<HistoryPolicy>> {
     let worlds = drawn_by(weighted)?;
     let (beliefs, layout) = (Beliefs::new(&worlds)?, worlds.setting().layout());
     let states = beliefs.states();
@@ -58,7 +48,7 @@ pub fn best_history_policy(weighted: &[(f64, World)]) -> Result<Best<HistoryPoli
             beliefs.after(node, action).iter().map(|edge| (Some((stored, action)), edge.node)),
         );
     }
-    Ok(Best { value, policy })
+    Ok(Optimum::new(value, policy))
 }
 
 /// The best Markov policy for worlds with the given weights.
@@ -66,7 +56,7 @@ pub fn best_history_policy(weighted: &[(f64, World)]) -> Result<Best<HistoryPoli
 /// Where the transitions differ, no dynamic program finds it. This tries every deterministic choice
 /// before the last layer, and is refused past [`MARKOV_SEARCH`](crate::limits::MARKOV_SEARCH). A
 /// random policy can't do better, as the value is linear in each state's distribution.
-pub fn best_markov_policy(weighted: &[(f64, World)]) -> Result<Best<Policy>> {
+pub fn best_markov_policy(weighted: &[(f64, World)]) -> Result<Optimum> {
     let worlds = drawn_by(weighted)?;
     let (union, shares) = (worlds.setting().require_transitions()?, worlds.counts(1));
     let layout = union.layout();
@@ -81,7 +71,7 @@ pub fn best_markov_policy(weighted: &[(f64, World)]) -> Result<Best<Policy>> {
         let losses: Vec<f64> =
             (0..layout.pair_count()).map(|pair: usize| mean(pair).sum()).collect();
         let optimum = union.optimum(&losses)?;
-        return Ok(Best { value: optimum.value, policy: optimum.policy });
+        return Ok(optimum);
     }
     let (reachable, last) = (union.reachable(), layout.layer_range(layout.horizon() - 1).start);
     let searched: Vec<State> =
@@ -98,10 +88,7 @@ pub fn best_markov_policy(weighted: &[(f64, World)]) -> Result<Best<Policy>> {
             best = (value, search.actions.clone());
         }
     }
-    Ok(Best {
-        value: best.0,
-        policy: Policy::deterministic(layout, |state| best.1[state.index()])?,
-    })
+    Ok(Optimum::new(best.0, Policy::deterministic(layout, |state| best.1[state.index()])?))
 }
 
 /// One deterministic policy after another, like the wheels of an odometer.

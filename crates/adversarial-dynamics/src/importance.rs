@@ -6,7 +6,7 @@ use mdp_core::{Behaviour, Episode, Error, Layout, Policy, Result, Step, ensure};
 /// What [`estimate_value`] found.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Estimate {
+pub struct ValueEstimate {
     /// The policy's expected total loss in an episode, as a mean over the worlds that were logged.
     pub value: f64,
     /// The standard error of `value`, or `None` for one episode.
@@ -27,7 +27,7 @@ pub struct Estimate {
 /// learner gave some chance to everything that `target` plays, as a `floor` ensures and `ucbvi`
 /// does not. `target` is a Markov policy, a mixture of them or a history-dependent policy, and each
 /// episode must have all its steps, with numeric losses.
-pub fn estimate_value(target: Behaviour<'_>, episodes: &[Episode]) -> Result<Estimate> {
+pub fn estimate_value(target: Behaviour<'_>, episodes: &[Episode]) -> Result<ValueEstimate> {
     ensure!(!episodes.is_empty(), "there are no episodes; an estimate needs at least 1");
     let weigh = |episode: &Episode| {
         let steps = episode.steps();
@@ -42,7 +42,7 @@ pub fn estimate_value(target: Behaviour<'_>, episodes: &[Episode]) -> Result<Est
     let (sum, squares) =
         weights.iter().fold((0.0, 0.0), |(sum, squares), w| (sum + w, squares + w * w));
     ensure!(f64::is_finite(spread + sum * sum), Numerical: "the importance weights overflow: the policy is too unlike the one that was logged");
-    Ok(Estimate {
+    Ok(ValueEstimate {
         value,
         standard_error: (count > 1.0).then(|| (spread / (count - 1.0) / count).sqrt()),
         effective_episodes: if squares > 0.0 { sum * sum / squares } else { 0.0 },

@@ -40,9 +40,9 @@ mod trajectory;
 mod tree;
 mod ucbvi;
 
-pub use best::{Best, best_history_policy, best_markov_policy};
+pub use best::{best_history_policy, best_markov_policy};
 pub use changing::ChangingWorlds;
-pub use importance::{Estimate, estimate_value};
+pub use importance::{ValueEstimate, estimate_value};
 pub use mdp_core::HistoryPolicy;
 pub use open_loop::open_loop_exp3;
 pub use random_loss::random_loss;

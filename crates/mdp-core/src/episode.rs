@@ -102,12 +102,34 @@ impl Step {
     }
 }
 
+/// The version of an episode's stored form, which is the only one that this release reads.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "u8", into = "u8")]
+struct Format1;
+
+impl From<Format1> for u8 {
+    fn from(_: Format1) -> Self {
+        1
+    }
+}
+
+impl TryFrom<u8> for Format1 {
+    type Error = String;
+
+    fn try_from(format: u8) -> Result<Self, String> {
+        (format == 1)
+            .then_some(Self)
+            .ok_or(format!("the episode has format {format}, and this release reads format 1"))
+    }
+}
+
 /// One episode: its steps so far, the probabilities that were used, and the outcomes that are in.
 ///
 /// [`Agent::begin`](crate::Agent::begin) makes one. It borrows nothing, so it can be stored or sent
 /// with any `serde` format while it waits for its outcomes. The agent checks it when it comes back.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Episode {
+    format: Format1,
     pub(crate) agent: u32,
     pub(crate) number: u64,
     pub(crate) note: u64,
@@ -116,7 +138,7 @@ pub struct Episode {
 
 impl Episode {
     pub(crate) fn new(agent: u32, number: u64, note: u64) -> Self {
-        Self { agent, number, note, steps: Vec::new() }
+        Self { format: Format1, agent, number, note, steps: Vec::new() }
     }
 
     /// How many episodes began before this one.

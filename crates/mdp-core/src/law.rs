@@ -143,14 +143,18 @@ impl Law {
 /// The world of the episode in play, or its process.
 pub(crate) trait Stepper {
     fn start(&mut self, random: &mut Random) -> State;
-    fn step(
-        &mut self,
-        layer: usize,
-        state: State,
-        action: Action,
-        pair: usize,
-        random: &mut Random,
-    ) -> Draw;
+
+    /// The draw's `loss` is only filled in if it is `wanted`, since reading it may miss the cache.
+    fn step(&mut self, at: Place, wanted: bool, random: &mut Random) -> Draw;
+}
+
+/// A chosen pair, in each of the forms that a stepper may need.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub(crate) layer: usize,
+    pub(crate) state: State,
+    pub(crate) action: Action,
+    pub(crate) pair: usize,
 }
 
 pub(crate) struct WorldStepper<'a> {
@@ -187,16 +191,13 @@ impl Stepper for WorldStepper<'_> {
     }
 
     #[inline(always)]
-    fn step(
-        &mut self,
-        layer: usize,
-        state: State,
-        _: Action,
-        pair: usize,
-        random: &mut Random,
-    ) -> Draw {
-        let next = if layer < self.last { self.sampler.next(pair, random) } else { state };
-        Draw::new(self.sampler.outcome(pair, random), self.losses[pair], next)
+    fn step(&mut self, at: Place, wanted: bool, random: &mut Random) -> Draw {
+        let next = if at.layer < self.last { self.sampler.next(at.pair, random) } else { at.state };
+        Draw::new(
+            self.sampler.outcome(at.pair, random),
+            if wanted { self.losses[at.pair] } else { 0.0 },
+            next,
+        )
     }
 }
 
@@ -213,14 +214,7 @@ impl Stepper for ProcessStepper<'_> {
     }
 
     #[inline]
-    fn step(
-        &mut self,
-        layer: usize,
-        state: State,
-        action: Action,
-        _: usize,
-        random: &mut Random,
-    ) -> Draw {
-        self.process.step(&mut self.memory, layer, state, action, random)
+    fn step(&mut self, at: Place, _: bool, random: &mut Random) -> Draw {
+        self.process.step(&mut self.memory, at.layer, at.state, at.action, random)
     }
 }

@@ -319,6 +319,10 @@ impl Layout {
             given == pairs,
             "there are {given} {what}, but {pairs} state-action pairs; each pair needs one"
         );
+        // A scan that can't stop early vectorises.
+        if values.iter().fold(true, |all, value| all & value.is_finite()) {
+            return Ok(());
+        }
         match values.iter().position(|value| !value.is_finite()) {
             Some(pair) => Err(crate::Error::invalid(format!(
                 "entry {pair} of the {what} is {}; it must be finite",

@@ -30,6 +30,7 @@ mod error;
 mod hindsight;
 mod history;
 mod history_score;
+mod kernel;
 mod kind;
 mod law;
 mod layout;
@@ -85,7 +86,7 @@ pub mod support {
     pub use crate::alias::{AliasTable, AliasTables};
     pub use crate::error::unknown_name;
     pub use crate::history::{Arena, Node, grow};
-    pub use crate::mdp::Kernel;
+    pub use crate::kernel::Kernel;
     pub use crate::names::natural_order;
     pub use crate::numerics::{
         arg_max, arg_min, check_distribution, check_unit, dot, largest, log_sum_exp, mean, mix,

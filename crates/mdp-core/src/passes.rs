@@ -52,12 +52,14 @@ impl Passes {
         let (layout, kernel) = (mdp.layout(), mdp.kernel());
         self.rows.resize(kernel.row_count(), 0.0);
         for layer in (0..layers).rev() {
-            for row in kernel.layer(layer) {
-                let (next, probability) = kernel.row(row);
-                self.rows[row] = next
+            let (rows, states) = (kernel.layer(layer), &self.states[..]);
+            for (expected, (next, probability)) in
+                self.rows[rows.clone()].iter_mut().zip(kernel.rows_in(rows))
+            {
+                *expected = next
                     .iter()
                     .zip(probability)
-                    .fold(0.0, |sum, (&next, p)| sum + p * self.states[next as usize]);
+                    .fold(0.0, |sum, (&next, p)| sum + p * states[next as usize]);
             }
             for state in layout.layer(layer) {
                 let pairs = layout.pairs(state);
@@ -94,10 +96,12 @@ impl Passes {
                     self.rows[row as usize] += reach * probability;
                 }
             }
-            for row in kernel.layer(layer) {
-                let ((next, probability), mass) = (kernel.row(row), self.rows[row]);
+            let (rows, states) = (kernel.layer(layer), &mut self.states[..]);
+            for (mass, (next, probability)) in
+                self.rows[rows.clone()].iter().zip(kernel.rows_in(rows))
+            {
                 for (&next, probability) in next.iter().zip(probability) {
-                    self.states[next as usize] += mass * probability;
+                    states[next as usize] += mass * probability;
                 }
             }
         }

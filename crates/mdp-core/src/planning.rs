@@ -7,11 +7,18 @@ use crate::{Action, Mdp, Policy, Result, State, ensure};
 /// A deterministic policy that is best for some aim, and what it achieves.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Optimum {
-    /// What the policy achieves from the start distribution.
+pub struct Optimum<P = Policy> {
+    /// What the policy achieves in an episode, from the start distribution.
     pub value: f64,
     /// The policy. Of equally good actions it takes the first.
-    pub policy: Policy,
+    pub policy: P,
+}
+
+impl<P> Optimum<P> {
+    #[doc(hidden)]
+    pub fn new(value: f64, policy: P) -> Self {
+        Self { value, policy }
+    }
 }
 
 impl Mdp {

@@ -2,7 +2,7 @@
 
 use crate::agent::Ledger;
 use crate::episode::Answer;
-use crate::law::{ProcessStepper, Source, Stepper, WorldStepper};
+use crate::law::{Place, ProcessStepper, Source, Stepper, WorldStepper};
 use crate::numerics::Sum;
 use crate::score::Scorer;
 use crate::{
@@ -85,13 +85,13 @@ fn play(
         let (mut state, mut visited) = (stepper.start(&mut draws), 0.0);
         for layer in 0..horizon {
             let choice = learner.choose(episode, state, &mut choices)?;
-            let draw = stepper.step(
+            let at = Place {
                 layer,
                 state,
-                choice.action,
-                chosen_pair(layout, state, choice)?,
-                &mut draws,
-            );
+                action: choice.action,
+                pair: chosen_pair(layout, state, choice)?,
+            };
+            let draw = stepper.step(at, expected.is_none(), &mut draws);
             episode.steps.push(Step::new(state, choice, Answer::Given(draw.outcome)));
             visited += draw.loss;
             state = draw.next;

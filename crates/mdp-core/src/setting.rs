@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::kernel::Kernel;
 use crate::layout::Shape;
-use crate::mdp::Kernel;
 use crate::numerics::check_unit;
 use crate::{Layout, Mdp, Result, World, ensure, limits};
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::episode::Answer;
-use crate::law::{ProcessStepper, Source, Stepper, WorldStepper};
+use crate::law::{Place, ProcessStepper, Source, Stepper, WorldStepper};
 use crate::play::chosen_pair;
 use crate::{
     Action, Choice, Draw, Environment, Episode, Error, ErrorKind, Law, Random, Result, Setting,
@@ -66,8 +66,9 @@ impl Simulator {
             .ok_or_else(|| Error::new(ErrorKind::Protocol, "no episode is in play; reset first"))?;
         let (choice, layer) = (Choice::new(action, 1.0), self.episode.steps.len());
         let pair = chosen_pair(self.setting().layout(), state, choice)?;
-        let draw = self
-            .with_stepper(&law, |stepper, random| stepper.step(layer, state, action, pair, random));
+        let draw = self.with_stepper(&law, |stepper, random| {
+            stepper.step(Place { layer, state, action, pair }, true, random)
+        });
         self.episode.steps.push(Step::new(state, choice, Answer::Given(draw.outcome)));
         self.position = (layer + 1 < self.setting().layout().horizon()).then_some((law, draw.next));
         if self.position.is_none() && self.environment.is_adaptive() {

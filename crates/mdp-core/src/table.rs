@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::mdp::Kernel;
+use crate::kernel::Kernel;
 use crate::names::natural_order;
 use crate::numerics::check_distribution;
 use crate::{Result, ensure, limits};

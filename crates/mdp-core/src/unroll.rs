@@ -1,8 +1,8 @@
 //! Tables laid out over a horizon.
 
 use crate::error::unknown_name;
+use crate::kernel::Kernel;
 use crate::layout::{Shape, check_size, span};
-use crate::mdp::Kernel;
 use crate::names::{Names, natural_order};
 use crate::table::END;
 use crate::{Error, Layout, Mdp, Result, Table, World, ensure, limits};

@@ -165,3 +165,20 @@ fn the_named_learners_allow_overlap() {
         assert!(kind.allows_overlap(), "{kind:?}");
     }
 }
+
+#[test]
+fn an_episode_stored_in_format_1_still_opens() {
+    let stored = include_str!("../../fixtures/episode-1.json");
+    let episode: Episode = serde_json::from_str(stored).unwrap();
+    let steps = episode.steps().iter().map(|step| {
+        (step.state().index(), step.action().index(), step.probability(), step.outcome())
+    });
+    assert_eq!(
+        steps.collect::<Vec<_>>(),
+        [(0, 3, 0.25, Some(0.5)), (2, 1, 0.125, None), (4, 0, 0.75, None)]
+    );
+    assert_eq!((episode.number(), episode.note(), episode.steps()[0].note()), (41, 32, 0.01));
+    assert!(episode.clone().record(1, None).is_err() && episode.clone().record(2, None).is_ok());
+    let newer = serde_json::from_str::<Episode>(&stored.replace("\"format\": 1", "\"format\": 2"));
+    assert!(newer.unwrap_err().to_string().contains("format 2"));
+}

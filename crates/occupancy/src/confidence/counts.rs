@@ -88,12 +88,14 @@ impl TransitionCounts {
         self.over = false;
     }
 
-    /// The counts as bytes, for a learner's [`save`](mdp_core::Learner::save).
+    /// The counts as bytes. They carry no version, so they belong inside a checkpoint.
+    #[doc(hidden)]
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         encode(&(&self.now.seen, &self.epoch.seen))
     }
 
     /// The counts that [`to_bytes`](Self::to_bytes) saved, which must be of `layout`.
+    #[doc(hidden)]
     pub fn from_bytes(layout: &Layout, bytes: &[u8]) -> Result<Self> {
         let (entries, (now, epoch)) = (Entries::new(layout)?, decode(bytes)?);
         let (now, epoch) = (Tally::new(&entries, now)?, Tally::new(&entries, epoch)?);
