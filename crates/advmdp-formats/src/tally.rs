@@ -67,7 +67,18 @@ pub(crate) struct Tally {
     pub(crate) arms: Names,
     pub(crate) states: Names,
     wins: HashMap<Meeting, [Weight; 2]>,
+    /// The wins of the first arms with no time or state, by [`slot`]. This spares most logs a hash.
+    plain: Vec<[Weight; 2]>,
     total: Weight,
+}
+
+/// How many arms have their pairs in `Tally::plain`.
+const PLAIN_ARMS: u32 = 256;
+
+/// The place of two arms, the lower first, in a triangle of all pairs.
+#[inline]
+fn slot([low, high]: [u32; 2]) -> usize {
+    (high * (high - 1) / 2 + low) as usize
 }
 
 /// How to cut a log in time.
@@ -79,7 +90,7 @@ pub(crate) struct Replay {
 
 impl Tally {
     /// Counts `weight` duels between two different arms.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(
         &mut self,
         (time, state): (u32, u32),
@@ -89,7 +100,15 @@ impl Tally {
     ) {
         let halves = if left < right { outcome as u32 } else { 2 - outcome as u32 };
         let meeting = Meeting { time, state, arms: [left.min(right), left.max(right)] };
-        let wins = self.wins.entry(meeting).or_default();
+        let wins = if (time, state) == (0, NO_STATE) && meeting.arms[1] < PLAIN_ARMS {
+            let slot = slot(meeting.arms);
+            if slot >= self.plain.len() {
+                self.plain.resize(slot + 1, [0, 0]);
+            }
+            &mut self.plain[slot]
+        } else {
+            self.wins.entry(meeting).or_default()
+        };
         // No count is above twice the total, which `finish` checks.
         wins[0] = wins[0].wrapping_add(weight * Weight::from(halves));
         wins[1] = wins[1].wrapping_add(weight * Weight::from(2 - halves));
@@ -103,6 +122,9 @@ impl Tally {
         mut notes: Vec<String>,
     ) -> Result<Preferences> {
         ensure!(self.total < 1 << 126, Limit: "too many duels: the limit is 4e18");
+        let pairs = (1..PLAIN_ARMS).flat_map(|high| (0..high).map(move |low| [low, high]));
+        let meetings = pairs.map(|arms| Meeting { time: 0, state: NO_STATE, arms });
+        self.wins.extend(meetings.zip(std::mem::take(&mut self.plain)));
         self.wins.retain(|_, wins| *wins != [0, 0]);
         let (arms, places) = self.most_compared(top)?;
         if arms.len() < self.arms.names.len() {
