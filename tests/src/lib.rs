@@ -1,5 +1,6 @@
-//! Independent oracles, which the tests in this package and the benchmarks share.
+//! Independent oracles and a memory counter, which the tests in this package and the benchmarks share.
 
+pub mod heap;
 pub mod polytope;
 pub mod trajectories;
 

@@ -1,10 +1,14 @@
 //! Timing, counting memory, and the rows of the table.
 
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::fmt;
 use std::hint::black_box;
-use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
 use std::time::Instant;
+
+use advmdp_tests::heap::Counter;
+pub(super) use advmdp_tests::heap::peak_bytes;
+
+#[global_allocator]
+static ALLOCATOR: Counter = Counter;
 
 /// What a measured figure must be.
 #[derive(Clone, Copy)]
@@ -114,53 +118,4 @@ pub(super) fn side_by_side<A, B>(
     (0..rounds).try_fold([f64::INFINITY; 2], |[a, b], _| {
         Ok([a.min(timed(&mut ours)?), b.min(timed(&mut theirs)?)])
     })
-}
-
-static COUNTING: AtomicBool = AtomicBool::new(false);
-static LIVE: AtomicIsize = AtomicIsize::new(0);
-static PEAK: AtomicIsize = AtomicIsize::new(0);
-
-struct Counter;
-
-#[global_allocator]
-static ALLOCATOR: Counter = Counter;
-
-fn count(bytes: isize) {
-    if COUNTING.load(Relaxed) {
-        PEAK.fetch_max(LIVE.fetch_add(bytes, Relaxed) + bytes, Relaxed);
-    }
-}
-
-// SAFETY: every call goes to the system allocator with the caller's own arguments.
-#[allow(unsafe_code)]
-unsafe impl GlobalAlloc for Counter {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as isize);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as isize);
-        unsafe { System.alloc_zeroed(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        count(-(layout.size() as isize));
-        unsafe { System.dealloc(pointer, layout) }
-    }
-
-    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        count(size as isize - layout.size() as isize);
-        unsafe { System.realloc(pointer, layout, size) }
-    }
-}
-
-/// What `work` returns, and the most bytes of heap that it held at once.
-pub(super) fn peak_bytes<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    LIVE.store(0, Relaxed);
-    PEAK.store(0, Relaxed);
-    COUNTING.store(true, Relaxed);
-    let result = work();
-    COUNTING.store(false, Relaxed);
-    (result, PEAK.load(Relaxed) as f64)
 }
