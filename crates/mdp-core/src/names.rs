@@ -37,12 +37,38 @@ impl Layout {
         arms: &[&str],
         can_end: bool,
     ) -> Result<Self> {
+        Self::named(start, later, arms, &[], can_end)
+    }
+
+    /// The same as [`for_duels`](Self::for_duels), where every state has the named `actions`.
+    #[doc(hidden)]
+    pub fn for_actions(
+        start: &[(&str, f64)],
+        later: &[&[&str]],
+        actions: &[&str],
+        can_end: bool,
+    ) -> Result<Self> {
+        let mut seen = std::collections::BTreeSet::new();
+        for action in actions {
+            ensure!(seen.insert(action), "the action `{action}` is named twice");
+        }
+        Self::named(start, later, &[], actions, can_end)
+    }
+
+    /// One of `arms` and `action_names` is empty.
+    fn named(
+        start: &[(&str, f64)],
+        later: &[&[&str]],
+        arms: &[&str],
+        action_names: &[&str],
+        can_end: bool,
+    ) -> Result<Self> {
         let mut start = start.to_vec();
         start.sort_by(|a, b| natural_order(a.0, b.0));
         let (first, start): (Vec<&str>, Vec<f64>) = start.into_iter().unzip();
         let steps = || std::iter::once(&first[..]).chain(later.iter().copied());
         let mut states: Vec<String> = steps().flatten().map(|&name| name.to_owned()).collect();
-        let actions = arms.len() as f64 * arms.len() as f64;
+        let actions = arms.len() as f64 * arms.len() as f64 + action_names.len() as f64;
         check_size(1 + later.len(), states.len() as f64, states.len() as f64 * actions)?;
         states.sort_by(|a, b| natural_order(a, b));
         states.dedup();
@@ -63,12 +89,9 @@ impl Layout {
             labels.extend(layer);
             layers.push(labels.len() as u32);
         }
-        let names = Names {
-            labels,
-            states,
-            actions: Vec::new(),
-            arms: arms.iter().map(|&arm| arm.to_owned()).collect(),
-        };
+        let owned = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect();
+        let actions = vec![owned(action_names); if arms.is_empty() { states.len() } else { 0 }];
+        let names = Names { labels, states, actions, arms: owned(arms) };
         Self::from_shape(Shape {
             layers,
             pairs,

@@ -51,6 +51,21 @@ impl Table {
         self.bounds
     }
 
+    /// Every row, as [`TableBuilder::add`] takes them, each with its pair's mean loss. A table of
+    /// duels gives none.
+    #[doc(hidden)]
+    pub fn rows(&self) -> impl Iterator<Item = (&str, &str, Option<&str>, f64, f64)> {
+        let of_states = self.states.iter().zip(&self.actions);
+        let pairs = of_states.flat_map(|(state, actions)| actions.iter().map(move |a| (state, a)));
+        pairs.enumerate().flat_map(move |(pair, (state, action))| {
+            let (next, probabilities) = self.kernel.row(self.kernel.row_of[pair] as usize);
+            next.iter().zip(probabilities).map(move |(&next, &probability)| {
+                let next = self.states.get(next as usize).map(String::as_str);
+                (state.as_str(), action.as_str(), next, probability, self.losses[pair])
+            })
+        })
+    }
+
     /// The table whose actions are the ordered pairs of `arms`. `pick` gets a state and its present
     /// actions, and gives for each pair in turn the index of the one that it behaves like.
     #[doc(hidden)]
