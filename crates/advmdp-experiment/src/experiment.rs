@@ -10,11 +10,12 @@ use mdp_core::{
 
 use crate::design::{Design, Problem, Scalar, Series, describe, to_options};
 use crate::environment_kind::Prepared;
-use crate::folder::Folder;
+use crate::folder::{Folder, read_record};
 use crate::input::{Inputs, read_text};
 use crate::parse::{Parsed, episodes_key, parse, seeds_key};
 use crate::resolved::{MOST_TEXT_BYTES, to_toml};
-use crate::{Catalogue, EnvironmentKind, Results, RunOptions, execute};
+use crate::results::run_names;
+use crate::{Catalogue, EnvironmentKind, Results, RunOptions, Shard, execute};
 
 /// An environment, some learners and some seeds, with any sweeps over their parameters.
 pub struct Experiment {
@@ -120,6 +121,16 @@ impl Experiment {
     /// Whether `folder` is free, or holds this experiment or one that it extends.
     pub fn fits(&self, folder: impl AsRef<Path>) -> bool {
         Folder::check(folder.as_ref(), &self.design).is_ok()
+    }
+
+    /// Whether every run of `shard` is in its own folder inside `folder`, so that running it there
+    /// would only read them.
+    #[doc(hidden)]
+    pub fn has_finished(&self, folder: &Path, shard: Shard) -> Result<bool> {
+        let folder = folder.join(shard.folder_name());
+        let names = run_names(&self.design)?.into_iter().skip(shard.index);
+        let mut records = names.step_by(shard.count).map(|name| read_record(&folder, &name));
+        records.try_fold(true, |all, record| Ok(all && record?.is_some()))
     }
 
     /// The environment that the learners meet with `seed`, and the number of episodes. The

@@ -180,7 +180,7 @@ impl Results {
 }
 
 /// The name of every run, in the order that shards are dealt from.
-fn run_names(design: &Design) -> Result<Vec<String>> {
+pub(crate) fn run_names(design: &Design) -> Result<Vec<String>> {
     Ok(design
         .series()?
         .iter()
