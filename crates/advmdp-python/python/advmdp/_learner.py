@@ -1,0 +1,129 @@
+"""Kinds of learner: the built-in ones, and those written in Python."""
+
+import inspect
+import operator
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._setting import Setting
+from ._values import Floats, Scalar
+
+
+@dataclass(frozen=True)
+class LearnerKind:
+    """A built-in kind of learner."""
+
+    summary: str
+    """What it is, in a sentence."""
+    keys: dict[str, str]
+    """Each option that it takes, with what that does."""
+
+
+def learner_kinds() -> dict[str, LearnerKind]:
+    """Every built-in kind of learner, by its name."""
+    return {
+        name: LearnerKind(summary, dict(keys)) for name, summary, keys in _native.learner_kinds()
+    }
+
+
+class Step(NamedTuple):
+    """One step of an episode, as a `Learner` sees it."""
+
+    state: int
+    action: int
+    outcome: float
+    """A loss from 0 to 1, or with duels 1 if the left arm won and 0 if the right one did."""
+
+
+class Learner:
+    """The base of a learner that is written in Python. Pass your subclass to `run` in `learners`.
+
+    Define `learn`, and either `policy` or `choose`. Each further parameter of your `__init__` is an
+    option that an experiment can set or sweep: text if its default is, and otherwise a number.
+    """
+
+    feedback: ClassVar[Literal["losses", "duels"] | None] = None
+    """The feedback that it needs, or `None` for any."""
+    needs_transitions: ClassVar[bool] = False
+    """Whether `Setting.successors` will answer."""
+
+    def __init__(self, setting: Setting, random: np.random.Generator) -> None:
+        """Starts one run. Draw only from `random`, and a seed always gives the same curve."""
+        self.setting, self.random = setting, random
+
+    def policy(self) -> ArrayLike:
+        """The next episode's probabilities, in the shape of `Setting.action_mask`.
+
+        The runner draws the actions, and the regret is exact. Ended states' rows are ignored.
+        """
+        raise NotImplementedError
+
+    def choose(self, state: int) -> int:
+        """The action to play in `state`, for a learner with no `policy`. Its regret is sampled."""
+        raise NotImplementedError
+
+    def learn(self, steps: list[Step]) -> None:
+        """Learns from an episode. It has fewer steps than the horizon if it ended early."""
+        raise NotImplementedError
+
+
+class Kind:
+    """A subclass of `Learner`, as the native half reads it."""
+
+    def __init__(self, name: str, learner: type[Learner]) -> None:
+        if not (isinstance(learner, type) and issubclass(learner, Learner)):
+            raise ValueError(f"`{name}` is {learner!r}, but must be a subclass of `advmdp.Learner`")
+        self.shows_policy = learner.policy is not Learner.policy
+        if learner.learn is Learner.learn or self.shows_policy == (
+            learner.choose is not Learner.choose
+        ):
+            raise ValueError(
+                f"`{name}` must define `learn`, and exactly one of `policy` and `choose`"
+            )
+        if learner.feedback not in (None, "losses", "duels"):
+            raise ValueError(f"`{name}.feedback` must be 'losses', 'duels' or None")
+        self.name, self.learner, self.needs_transitions = name, learner, learner.needs_transitions
+        self.duels = None if learner.feedback is None else learner.feedback == "duels"
+        options = list(inspect.signature(learner).parameters.values())[2:]
+        self.keys = [
+            (option.name, isinstance(option.default, str))
+            for option in options
+            if option.kind in (option.POSITIONAL_OR_KEYWORD, option.KEYWORD_ONLY)
+        ]
+
+    def start(self, setting: _native.Setting, seed: int, options: dict[str, Scalar]) -> "_Running":
+        learner = self.learner(Setting(setting), np.random.default_rng(seed), **options)
+        return _Running(learner, Setting(setting))
+
+
+class _Running:
+    """One run of a `Learner`, which checks what it returns."""
+
+    def __init__(self, learner: Learner, setting: Setting) -> None:
+        self.learner, self.mask = learner, setting.action_mask
+        self.ended = np.flatnonzero(setting.ended[np.nonzero(self.mask)[0]])
+
+    def policy(self) -> Floats:
+        shown = np.asarray(self.learner.policy(), dtype=np.float64)
+        if shown.shape != self.mask.shape:
+            raise ValueError(
+                f"`policy` gave the shape {shown.shape}, but must give {self.mask.shape}: "
+                "the states of all steps, by the actions"
+            )
+        flat = shown[self.mask]
+        flat[self.ended] = 1.0
+        return flat
+
+    def choose(self, state: int) -> int:
+        action = operator.index(self.learner.choose(state))
+        if not (0 <= action < self.mask.shape[1] and self.mask[state, action]):
+            actions = self.mask[state].sum()
+            raise ValueError(f"`choose` gave action {action}, but state {state} has {actions}")
+        return action
+
+    def learn(self, steps: list[Any]) -> None:
+        self.learner.learn([Step(*step) for step in steps])

@@ -1,0 +1,203 @@
+"""What a learner is told in advance."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._mdp import Mdp
+from ._values import Floats, Integers, Location, Name, Start, names, start_states, warn, whole
+
+Bounds: TypeAlias = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Units:
+    """The range of the user's losses or rewards, which learners see as losses from 0 to 1."""
+
+    key: str = "loss"
+    low: float = 0.0
+    high: float = 1.0
+
+    @classmethod
+    def given(cls, loss: Bounds | None, reward: Bounds | None) -> Self:
+        key, bounds = ("loss", loss) if reward is None else ("reward", reward)
+        if bounds is None or (loss is not None and reward is not None):
+            raise ValueError("give the range of either `loss` or `reward`, as (least, greatest)")
+        if np.shape(bounds) != (2,) or not 0 < bounds[1] - bounds[0] < math.inf:
+            raise ValueError(f"`{key}` is {bounds!r}, but must be (least, greatest), and finite")
+        return cls(key, float(bounds[0]), float(bounds[1]))
+
+    def to_loss(self, value: float, what: str = "this step") -> float:
+        if not self.low <= value <= self.high:
+            raise ValueError(
+                f"the {self.key} of {what} is {value}, but must be from {self.low} to {self.high}"
+            )
+        gap = float(value) - self.low if self.key == "loss" else self.high - float(value)
+        return gap / (self.high - self.low)
+
+    def ended_loss(self, can_end: bool) -> float | None:
+        return self.to_loss(0, "an episode that has ended") if can_end else None
+
+
+def _later(later: Iterable[Iterable[Name]]) -> list[list[str]]:
+    return [names(f"later[{index}]", states) for index, states in enumerate(later)]
+
+
+class Setting:
+    """What a learner knows before its first episode. It never holds losses or preferences.
+
+    Make one with `duels`, `known_duels`, `numeric` or `of`, for a `Live` or an `Agent`. The other
+    members are for a `Learner`, to which states are numbers that count through all the steps.
+    """
+
+    def __init__(self, native: _native.Setting, units: Units | None = None) -> None:
+        self._native, self._units = native, units or Units()
+
+    @classmethod
+    def duels(
+        cls,
+        arms: Iterable[Name],
+        *,
+        start: Start = "start",
+        later: Iterable[Iterable[Name]] = (),
+        ended_loss: float | None = None,
+    ) -> Self:
+        """Duels among `arms`, with unknown transitions.
+
+        `later` lists the states that each step after the first can be in. Without it, this is a
+        dueling bandit. With `ended_loss`, from 0 to 1, an episode may end after any step, and each
+        step after that loses so much.
+        """
+        first = start_states(start)
+        return cls(_native.Setting.duels(names("arms", arms), first, _later(later), ended_loss))
+
+    @classmethod
+    def known_duels(
+        cls,
+        arms: Iterable[Name],
+        mdp: Location,
+        *,
+        horizon: int,
+        start: Start | None = None,
+        ended_loss: float | None = None,
+    ) -> Self:
+        """Duels among `arms`, with the transitions in the preference MDP table at the path `mdp`.
+
+        The start is the first row's state unless it is given. `ended_loss` is required if an
+        episode can end early.
+        """
+        native, notes = _native.Setting.known_duels(
+            names("arms", arms),
+            str(mdp),
+            Path(mdp).read_bytes(),
+            whole("horizon", horizon, 1),
+            None if start is None else start_states(start),
+            ended_loss,
+        )
+        warn(notes)
+        return cls(native)
+
+    @classmethod
+    def numeric(
+        cls,
+        actions: Iterable[Name],
+        *,
+        loss: Bounds | None = None,
+        reward: Bounds | None = None,
+        start: Start = "start",
+        later: Iterable[Iterable[Name]] = (),
+        can_end: bool = False,
+    ) -> Self:
+        """Numeric feedback, in the range `loss` or `reward`, with unknown transitions.
+
+        `later` lists the states that each step after the first can be in. Without it, this is a
+        bandit. With `can_end`, an episode may end after any step, and earns 0 from then on.
+        """
+        units, first = Units.given(loss, reward), start_states(start)
+        native = _native.Setting.numeric(
+            names("actions", actions), first, _later(later), units.ended_loss(can_end)
+        )
+        return cls(native, units)
+
+    @classmethod
+    def of(cls, mdp: Mdp, *, loss: Bounds | None = None, reward: Bounds | None = None) -> Self:
+        """Numeric feedback in `mdp`, whose transitions are shown to the learners that need them.
+
+        The range is that of the MDP's own losses or rewards and 0, unless another is given.
+        """
+        if loss is None and reward is None:
+            low, high = mdp._table.loss_bounds()
+            high = high if high > low else 1.0
+            is_reward = mdp._table.has_rewards
+            units = (
+                Units("reward", 0.0 - high, 0.0 - low) if is_reward else Units("loss", low, high)
+            )
+        else:
+            units = Units.given(loss, reward)
+        ended_loss = units.ended_loss(mdp._unrolled.can_end()) or 0.0
+        return cls(_native.Setting.of(mdp._unrolled, ended_loss), units)
+
+    @cached_property
+    def _states(self) -> list[tuple[int, str, int, bool]]:
+        return self._native.states()
+
+    @property
+    def horizon(self) -> int:
+        """The number of decisions in an episode."""
+        return self._native.horizon()
+
+    @property
+    def episodes(self) -> int | None:
+        """The number of episodes, if it is known."""
+        return self._native.episodes()
+
+    @property
+    def arms(self) -> list[str]:
+        """With duels the arms, and action `left * len(arms) + right` is a pair. Otherwise empty."""
+        return self._native.arms()
+
+    @property
+    def ended_loss(self) -> float:
+        """What each step after an early end loses, from 0 to 1."""
+        return self._native.ended_loss()
+
+    @cached_property
+    def start(self) -> Floats:
+        """The probability of each state of the first step."""
+        return np.array(self._native.start())
+
+    @cached_property
+    def steps(self) -> Integers:
+        """The step that each state is in."""
+        return np.array([state[0] for state in self._states], dtype=np.int64)
+
+    @cached_property
+    def state_names(self) -> list[str]:
+        """The name of each state."""
+        return [state[1] for state in self._states]
+
+    @cached_property
+    def action_mask(self) -> NDArray[np.bool_]:
+        """Which actions each state has. Its shape, (states, actions), is that of a policy."""
+        counts = np.array([state[2] for state in self._states])
+        return np.greater.outer(counts, np.arange(counts.max()))
+
+    @cached_property
+    def ended(self) -> NDArray[np.bool_]:
+        """Whether each state is the one that an episode is in, at that step, once it has ended."""
+        return np.array([state[3] for state in self._states])
+
+    def action_names(self, state: int) -> list[str]:
+        """The names of the actions of `state`."""
+        return self._native.action_names(whole("state", state))
+
+    def successors(self, state: int, action: int) -> dict[int, float]:
+        """The states that can follow, with their probabilities, if the transitions are known."""
+        return dict(self._native.successors(whole("state", state), whole("action", action)))

@@ -1,0 +1,144 @@
+//! Experiments, run without the GIL.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use advmdp_experiment::{Catalogue, Example, RunOptions, Shard};
+use mdp_core::Key;
+use pyo3::prelude::*;
+
+use crate::convert::Result;
+use crate::learner::{Caught, Kind};
+use crate::results::Results;
+use crate::simulator::Simulator;
+
+/// How often the calling thread shows progress and looks for Ctrl-C.
+const TICK: Duration = Duration::from_millis(50);
+
+#[pyfunction]
+pub(crate) fn example(name: &str) -> Result<&'static str> {
+    Ok(Example::find(name)?.toml)
+}
+
+type Described = (String, String, Vec<(String, String)>);
+
+/// Each kind's name, its summary, and its keys with theirs.
+#[pyfunction]
+pub(crate) fn learner_kinds() -> Vec<Described> {
+    let key = |key: &Key| (key.name().to_owned(), key.summary().to_owned());
+    let catalogue = Catalogue::new();
+    let kinds = catalogue.learners().iter().map(|kind| {
+        (kind.name().to_owned(), kind.summary().to_owned(), kind.keys().iter().map(key).collect())
+    });
+    kinds.collect()
+}
+
+#[pyclass(frozen, module = "advmdp._native")]
+pub(crate) struct Experiment {
+    experiment: advmdp_experiment::Experiment,
+    caught: Caught,
+}
+
+impl Experiment {
+    fn load(
+        py: Python<'_>,
+        learners: Vec<Kind>,
+        read: impl FnOnce(&Catalogue) -> mdp_core::Result<advmdp_experiment::Experiment> + Send,
+    ) -> Result<Self> {
+        let caught = Caught::default();
+        let kinds = learners.into_iter().map(|kind| kind.into_learner_kind(caught.clone()));
+        let catalogue = kinds.fold(Catalogue::new(), Catalogue::with_learner);
+        Ok(Self { experiment: py.detach(|| read(&catalogue))?, caught })
+    }
+
+    /// Runs it on other threads, since only the main one hears signals. An exception from `tick`
+    /// stops the runs, which save first.
+    fn supervise(
+        &self,
+        options: RunOptions,
+        tick: impl Fn(f64) -> PyResult<()>,
+    ) -> Result<Results> {
+        let (stop, share) = (Arc::new(AtomicBool::new(false)), Arc::new(AtomicU64::new(0)));
+        let shared = share.clone();
+        let options =
+            options.stop(stop.clone()).progress(move |done| shared.store(done.to_bits(), Relaxed));
+        std::thread::scope(|scope| {
+            let (running, ended) = channel::<()>();
+            let worker = scope.spawn(move || {
+                let _running = running;
+                self.experiment.run(&options)
+            });
+            let mut ticked = Ok(());
+            while ticked.is_ok() && ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                ticked = tick(f64::from_bits(share.load(Relaxed)));
+            }
+            stop.store(true, Relaxed);
+            let results = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            self.caught.take().map_or(ticked, Err)?;
+            Ok(Results(results?))
+        })
+    }
+}
+
+#[pymethods]
+impl Experiment {
+    #[staticmethod]
+    fn from_file(py: Python<'_>, path: PathBuf, learners: Vec<Kind>) -> Result<Self> {
+        Self::load(py, learners, |kinds| advmdp_experiment::Experiment::from_file(path, kinds))
+    }
+
+    #[staticmethod]
+    fn from_toml(py: Python<'_>, text: &str, learners: Vec<Kind>) -> Result<Self> {
+        Self::load(py, learners, |kinds| advmdp_experiment::Experiment::from_toml(text, "", kinds))
+    }
+
+    fn to_toml(&self) -> Result<String> {
+        Ok(self.experiment.to_toml()?)
+    }
+
+    /// Checks that it can run, and gives its notes and warnings.
+    fn check(&self, py: Python<'_>) -> Result<Vec<String>> {
+        py.detach(|| Ok([self.experiment.notes()?, self.experiment.warnings()?].concat()))
+    }
+
+    fn run_count(&self) -> Result<usize> {
+        Ok(self.experiment.run_count()?)
+    }
+
+    fn fits(&self, folder: PathBuf) -> bool {
+        self.experiment.fits(folder)
+    }
+
+    fn has_finished(&self, folder: PathBuf, shard: (usize, usize)) -> Result<bool> {
+        Ok(self.experiment.has_finished(&folder, Shard::new(shard.0, shard.1)?)?)
+    }
+
+    /// The instance of one seed, stepped with the draws of another.
+    fn simulator(&self, py: Python<'_>, instance: u64, seed: u64) -> Result<Simulator> {
+        Ok(Simulator::new(py.detach(|| self.experiment.environment(instance))?.0, seed))
+    }
+
+    fn run(
+        &self,
+        py: Python<'_>,
+        out: Option<PathBuf>,
+        threads: Option<usize>,
+        shard: Option<(usize, usize)>,
+        progress: Option<Py<PyAny>>,
+    ) -> Result<Results> {
+        let shard = shard.map(|(index, count)| Shard::new(index, count)).transpose()?;
+        let options = out.into_iter().fold(RunOptions::new(), RunOptions::out);
+        let options = threads.into_iter().fold(options, RunOptions::threads);
+        let options = shard.into_iter().fold(options, RunOptions::shard);
+        let tick = |share| {
+            Python::attach(|py| {
+                py.check_signals()?;
+                progress.iter().try_for_each(|progress| progress.call1(py, (share,)).map(drop))
+            })
+        };
+        py.detach(|| self.supervise(options, tick))
+    }
+}

@@ -1,0 +1,32 @@
+//! `advmdp._native`, the private half of the Python package in `python/advmdp`.
+//!
+//! The package turns Python's many ways of writing a value into plain ones, and holds the
+//! documentation. This crate only passes those values to the other crates.
+
+mod convert;
+mod experiment;
+mod learner;
+mod live;
+mod mdp;
+mod results;
+mod setting;
+mod simulator;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::experiment::{Experiment, example, learner_kinds};
+    #[pymodule_export]
+    use crate::live::{Agent, Episode, read_checkpoint};
+    #[pymodule_export]
+    use crate::mdp::{Mdp, Table};
+    #[pymodule_export]
+    use crate::results::Results;
+    #[pymodule_export]
+    use crate::setting::Setting;
+    #[pymodule_export]
+    use crate::simulator::Simulator;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,177 @@
+//! Tables, and their solutions over a horizon.
+
+use std::collections::{BTreeSet, HashMap};
+
+use advmdp_formats::read_mdp;
+use mdp_core::support::{natural_order, unknown_name};
+use mdp_core::{Action, Error, TableBuilder, Unrolled, limits};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use occupancy::EntropySolver;
+use pyo3::prelude::*;
+
+use crate::convert::{Result, Start, borrow_start};
+
+/// The most entries in each array of a solution: 1 GiB.
+const MOST_ENTRIES: usize = 1 << 27;
+
+type Indices<'py> = PyReadonlyArray1<'py, i64>;
+type Numbers<'py> = PyReadonlyArray1<'py, f64>;
+type Array<'py> = Bound<'py, PyArray1<f64>>;
+
+#[pyclass(frozen, module = "advmdp._native")]
+pub(crate) struct Table {
+    table: mdp_core::Table,
+    #[pyo3(get)]
+    has_rewards: bool,
+    #[pyo3(get)]
+    notes: Vec<String>,
+}
+
+#[pymethods]
+impl Table {
+    /// Each row has an index into `states`, one into `actions`, the next state's (or -1 for the
+    /// end of the episode), a probability, and a loss or a reward.
+    #[staticmethod]
+    fn from_rows(
+        states: Vec<String>,
+        actions: Vec<String>,
+        rows: (Indices<'_>, Indices<'_>, Indices<'_>, Numbers<'_>, Numbers<'_>),
+        has_rewards: bool,
+    ) -> Result<Self> {
+        fn name(names: &[String], index: i64) -> Option<&str> {
+            names.get(usize::try_from(index).ok()?).map(String::as_str)
+        }
+        let indices = rows.0.as_array().into_iter().zip(rows.1.as_array()).zip(rows.2.as_array());
+        let numbers = rows.3.as_array().into_iter().zip(rows.4.as_array());
+        let mut builder = TableBuilder::new();
+        for (((&state, &action), &next), (&probability, &payoff)) in indices.zip(numbers) {
+            let (state, action) =
+                name(&states, state).zip(name(&actions, action)).ok_or_else(|| {
+                    Error::invalid(format!("there is no state {state} with an action {action}"))
+                })?;
+            let loss = if has_rewards { 0.0 - payoff } else { payoff };
+            builder
+                .add(state, action, name(&states, next), probability, loss)
+                .map_err(|error| error.at(format_args!("state `{state}`, action `{action}`")))?;
+        }
+        Ok(Self { table: builder.build()?, has_rewards, notes: Vec::new() })
+    }
+
+    #[staticmethod]
+    fn from_file(py: Python<'_>, name: &str, bytes: &[u8], world: Option<&str>) -> Result<Self> {
+        let read = || {
+            let file = read_mdp(bytes)?;
+            let ids = file.world_ids();
+            mdp_core::ensure!(
+                world.is_some() || ids.len() == 1,
+                "`idoutcome` stacks {} models; choose one with `world`",
+                ids.len()
+            );
+            let world = world.unwrap_or(&ids[0]);
+            let index = ids.iter().position(|id| id == world);
+            Ok(Self {
+                table: file.tables()[index.ok_or_else(|| unknown_name("world", world, ids))?]
+                    .clone(),
+                has_rewards: file.has_rewards(),
+                notes: file.notes().iter().map(|note| format!("{name}: {note}")).collect(),
+            })
+        };
+        Ok(py.detach(read).map_err(|error: Error| error.at(name))?)
+    }
+
+    fn first_state(&self) -> &str {
+        self.table.first_state()
+    }
+
+    fn loss_bounds(&self) -> (f64, f64) {
+        self.table.loss_bounds()
+    }
+
+    /// The states, and every action that any of them has.
+    fn names(&self) -> (&[String], Vec<&str>) {
+        let actions: BTreeSet<&str> = self.table.rows().map(|row| row.1).collect();
+        let mut actions = Vec::from_iter(actions);
+        actions.sort_by(|a, b| natural_order(a, b));
+        (self.table.states(), actions)
+    }
+
+    /// The table as a file holds it.
+    fn to_csv(&self) -> Result<String> {
+        let write = || -> std::result::Result<String, Box<dyn std::error::Error>> {
+            let mut writer = csv::Writer::from_writer(Vec::new());
+            writer.serialize([
+                "state",
+                "action",
+                "next_state",
+                "terminated",
+                "probability",
+                "loss",
+            ])?;
+            for (state, action, next, probability, loss) in self.table.rows() {
+                let (next, terminated) = (next.unwrap_or(state), next.is_none());
+                writer.serialize((state, action, next, terminated, probability, loss))?;
+            }
+            Ok(String::from_utf8(writer.into_inner()?)?)
+        };
+        Ok(write().map_err(|cause| Error::invalid(format!("can't write the table: {cause}")))?)
+    }
+
+    fn unroll(&self, py: Python<'_>, start: Start, horizon: usize) -> Result<Mdp> {
+        let tables = std::slice::from_ref(&self.table);
+        Ok(Mdp(py.detach(|| Unrolled::new(tables, &borrow_start(&start), horizon))?))
+    }
+}
+
+#[pyclass(frozen, module = "advmdp._native")]
+pub(crate) struct Mdp(pub(crate) Unrolled);
+
+#[pymethods]
+impl Mdp {
+    fn can_end(&self) -> bool {
+        self.0.layout().ended(self.0.layout().horizon() - 1).is_some()
+    }
+
+    /// The expected loss, the policy and the occupancy. The last two are flat arrays over steps,
+    /// the positions in `states` and those in `actions`.
+    fn solve<'py>(
+        &self,
+        py: Python<'py>,
+        eta: Option<f64>,
+        states: HashMap<String, usize>,
+        actions: HashMap<String, usize>,
+    ) -> Result<(f64, Array<'py>, Array<'py>)> {
+        let (layout, mdp, losses) = (self.0.layout(), &self.0.mdps()[0], &self.0.losses()[0]);
+        let solve = || -> mdp_core::Result<_> {
+            let [width, depth] =
+                [&states, &actions].map(|axis| axis.values().max().map_or(0, |last| last + 1));
+            let entries = layout.horizon() as f64 * width as f64 * depth as f64;
+            limits::check(
+                "entries in a solution (horizon × states × actions)",
+                entries,
+                MOST_ENTRIES,
+            )?;
+            let policy = match eta {
+                None => mdp.optimum(losses)?.policy,
+                Some(eta) => {
+                    let mut solver = EntropySolver::new(mdp)?;
+                    solver.solve(&losses.iter().map(|loss| eta * loss).collect::<Vec<_>>())?;
+                    solver.policy().clone()
+                }
+            };
+            let occupancy = mdp.occupancy(&policy)?;
+            let mut dense = (vec![0.0; entries as usize], vec![0.0; entries as usize]);
+            for state in layout.states().filter(|&state| !layout.is_ended(state)) {
+                let row = layout.layer_of(state) * width + states[&layout.state_name(state)];
+                for (action, pair) in layout.pairs(state).enumerate() {
+                    let entry =
+                        row * depth + actions[&layout.action_name(state, Action::new(action))];
+                    (dense.0[entry], dense.1[entry]) =
+                        (policy.probabilities()[pair], occupancy[pair]);
+                }
+            }
+            Ok((mdp.value(&policy, losses)?, dense))
+        };
+        let (loss, (policy, occupancy)) = py.detach(solve)?;
+        Ok((loss, policy.into_pyarray(py), occupancy.into_pyarray(py)))
+    }
+}

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+
+import advmdp
+
+
+class Tilted(advmdp.Learner):
+    feedback = "losses"
+
+    def __init__(self, setting, random, first=0.5):
+        self.shown = np.tile([first, 1 - first], (len(setting.steps), 1))
+
+    def policy(self):
+        return np.asfortranarray(self.shown)
+
+    def learn(self, steps):
+        pass
+
+
+class Coin(advmdp.Learner):
+    def choose(self, state):
+        return self.random.integers(2)
+
+    def learn(self, steps):
+        pass
+
+
+def run(experiment, learner, **options):
+    experiment = experiment | {"learner": [{"kind": "uniform"}, {"kind": "mine", **options}]}
+    return advmdp.run(experiment, learners={"mine": learner})
+
+
+def test_a_shown_policy_is_scored_exactly(small):
+    uniform, half, tilted = run(small, Tilted, first=[0.5, 0.9]).summaries
+    assert half.exact and np.array_equal(half.curves, uniform.curves)
+    assert tilted.swept == {"first": 0.9} and not np.allclose(tilted.curves, uniform.curves)
+
+
+def test_a_hidden_policy_is_sampled_from_the_seed(small):
+    uniform, coin = run(small, Coin).summaries
+    assert not coin.exact and not np.array_equal(coin.curves, uniform.curves)
+    # An episode's loss is within 3, so 2,000 of them stray by less than 3 standard deviations.
+    assert np.abs(coin.curves - uniform.curves).max() < 3 * 1.5 * np.sqrt(2000)
+    assert np.array_equal(coin.curves, run(small, Coin)["mine"].curves)
+
+
+def test_a_learner_sees_its_setting_and_steps_and_its_new_policies_count():
+    table = "state,action,next_state,probability,loss,terminated\n"
+    table += "a,quit,a,1,2,1\na,walk,b,1,0,0\nb,rest,b,1,1,0\n"
+    seen = []
+
+    class Switch(advmdp.Learner):
+        needs_transitions = True
+
+        def policy(self):
+            return [[0, 1] if seen else [1, 0], [1, 0], [0, 0]]
+
+        def learn(self, steps):
+            setting = self.setting
+            assert setting.state_names == ["a", "b", "(ended)"] and setting.episodes == 3
+            assert setting.action_names(0) == ["quit", "walk"]
+            assert setting.successors(0, 1) == {1: 1.0}
+            seen.append(steps)
+
+    environment = {"kind": "files", "horizon": 2, "world": [{"mdp": {"text": table}}]}
+    results = run({"episodes": 3, "seeds": 1, "environment": environment}, Switch)
+    assert seen == [[(0, 0, 1.0)], *[[(0, 1, 0.0), (1, 0, 0.5)]] * 2]
+    assert results["mine"].curves.tolist() == [[1, 1, 1]]
+
+
+@pytest.mark.parametrize("method", ["__init__", "choose", "learn"])
+def test_its_exception_comes_back_as_itself(small, method):
+    fault = ZeroDivisionError("mine")
+
+    def fail(*arguments):
+        raise fault
+
+    with pytest.raises(ZeroDivisionError) as caught:
+        run(small, type("Failing", (Coin,), {method: fail}))
+    assert caught.value is fault and caught.traceback[-1].name == "fail"
+
+
+@pytest.mark.parametrize(
+    ("base", "members", "message"),
+    [
+        (Tilted, {"policy": lambda self: self.shown.T}, r"shape \(2, 7\), but must give \(7, 2\)"),
+        (Tilted, {"policy": lambda self: self.shown * np.nan}, "NaN"),
+        (Tilted, {"policy": lambda self: self.shown * 2}, "its policy: step 0.*sum to 2"),
+        (Tilted, {"feedback": "duels"}, "it learns from duels"),
+        (Tilted, {"choose": Coin.choose}, "exactly one"),
+        (Coin, {"choose": lambda self, state: -1}, "action -1"),
+        (Coin, {"choose": lambda self, state: self.setting.successors(0, 0)}, "known transitions"),
+        (object, {}, "subclass"),
+    ],
+)
+def test_a_faulty_learner_is_refused_with_the_cause(small, base, members, message):
+    with pytest.raises(ValueError, match=message):
+        run(small, type("Faulty", (base,), members))
+
+
+def test_an_unknown_option_is_a_key_error(small):
+    with pytest.raises(KeyError, match="did you mean `first`"):
+        run(small, Tilted, frist=0.1)
