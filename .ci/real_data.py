@@ -18,7 +18,9 @@ Json = dict[str, Any]
 
 def answer(binary: Path, arguments: list[str]) -> Json:
     """What the command prints with --json."""
-    done = subprocess.run([binary, *arguments, "--json"], capture_output=True, check=True, encoding="utf-8")
+    done = subprocess.run(
+        [binary, *arguments, "--json"], capture_output=True, check=True, encoding="utf-8"
+    )
     result: Json = json.loads(done.stdout)
     return result
 
@@ -31,7 +33,9 @@ def differences(what: str, found: float, expected: float) -> Iterator[str]:
 
 def check_solve(binary: Path, file: Path, case: Json) -> Iterator[str]:
     """The ways in which `solve` differs from the case."""
-    found = answer(binary, ["solve", str(file), "--horizon", str(case["horizon"]), "--start", case["start"]])
+    found = answer(
+        binary, ["solve", str(file), "--horizon", str(case["horizon"]), "--start", case["start"]]
+    )
     yield from differences("the value", found["value"], case["value"])
 
 
@@ -39,10 +43,14 @@ def check_rank(binary: Path, file: Path, case: Json) -> Iterator[str]:
     """The ways in which `rank` differs from the case."""
     found = answer(binary, ["rank", str(file), *case["options"]])
     yield from differences("the number of arms", len(found["arms"]), case["arms"])
-    yield from differences("the number of unseen pairs", found["unseen_pairs"], case["unseen_pairs"])
+    yield from differences(
+        "the number of unseen pairs", found["unseen_pairs"], case["unseen_pairs"]
+    )
     scores = {arm["name"]: arm["borda"] for arm in found["arms"]}
     # Places are compared by score, since arms that tie may come in either order.
-    for place, (arm, (name, score)) in enumerate(zip(found["arms"], case["top"].items()), start=1):
+    for place, (arm, (name, score)) in enumerate(
+        zip(found["arms"], case["top"].items(), strict=False), start=1
+    ):
         yield from differences(f"the score of {name}", scores.get(name, math.nan), score)
         yield from differences(f"the score in place {place}", arm["borda"], score)
     best = max(case["top"].values())
@@ -60,7 +68,11 @@ def main() -> int:
     for command, check in [("solve", check_solve), ("rank", check_rank)]:
         for case in cases[command]:
             try:
-                faults = list(check(arguments.binary.resolve(), arguments.folder / "data" / case["file"], case))
+                faults = list(
+                    check(
+                        arguments.binary.resolve(), arguments.folder / "data" / case["file"], case
+                    )
+                )
             except subprocess.CalledProcessError as error:
                 faults = [f"exit code {error.returncode}: {error.stderr.strip()}"]
             print(f"{command} {case['file']}: {'; '.join(faults) or 'ok'}")
