@@ -1,5 +1,6 @@
 //! `cargo xtask`: the checks, the benchmarks and the generated pages.
 
+mod python;
 mod rustdoc;
 mod shell;
 mod verify;

@@ -2,14 +2,13 @@
 
 use std::time::Instant;
 
-use crate::rustdoc;
 use crate::shell::{Outcome, RUST_CRATES, cargo, lab, run as run_command};
+use crate::{python, rustdoc};
 
 /// What a step found.
 pub(crate) enum Verdict {
     Passed,
     /// It couldn't be run here, for this reason.
-    #[allow(dead_code)]
     Skipped(&'static str),
 }
 
@@ -31,6 +30,7 @@ const STEPS: &[Step] = &[
     ("tests and the docs' examples", || {
         passed(run_command(cargo(&["test", "--locked", "--no-fail-fast"]).args(RUST_CRATES)))
     }),
+    ("Python", python::verify),
     ("rustdoc", || passed(rustdoc::build())),
     ("generated pages", || passed(lab(false, &["docs", "--check"]))),
     ("quick claims", || passed(lab(false, &["claims", "--quick"]))),

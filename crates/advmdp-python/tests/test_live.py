@@ -128,7 +128,6 @@ def test_ucbvi_improves_on_a_real_frozen_lake(known):
         agent.finish(episode)
         wins.append(reward)
     early, late = np.mean(wins[:1000]), np.mean(wins[-1000:])
-    print(early, late)
     assert late > 2 * early and late > 0.5 * mdp.solve().value
 
 

@@ -4,6 +4,7 @@ mod dynamics;
 mod measure;
 mod optimization;
 mod peers;
+mod python;
 mod readers;
 mod simulator;
 mod solver;
@@ -24,6 +25,7 @@ const GROUPS: &[Group] = &[
     ("dynamics", dynamics::rows),
     ("optimization", optimization::rows),
     ("readers", readers::rows),
+    ("python", python::rows),
 ];
 
 /// These need Python, and packages from PyPI.

@@ -55,7 +55,7 @@ def _rows(key: str, transitions: Any, payoffs: Floats, targets: int) -> Rows:
     """The rows of one step, whose next step has `targets` states."""
     states, actions = payoffs.shape
     is_sparse = _is_sparse(transitions)
-    matrix = transitions.tocoo() if is_sparse else _floats(key, transitions)
+    matrix: Any = transitions.tocoo() if is_sparse else _floats(key, transitions)
     shape = (states * actions, targets) if is_sparse else (states, actions, targets)
     if matrix.shape != shape:
         raise ValueError(

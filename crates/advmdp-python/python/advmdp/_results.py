@@ -46,7 +46,7 @@ class Summary:
 
 
 def _summary(fields: dict[str, Any]) -> Summary:
-    converted = {
+    converted: dict[str, Any] = {
         "regret": Estimate(*fields["regret"]),
         "exponent": fields["exponent"] and Estimate(*fields["exponent"]),
         "curve_episodes": np.array(fields["curve_episodes"], dtype=np.int64),

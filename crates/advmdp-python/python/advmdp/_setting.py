@@ -187,7 +187,7 @@ class Setting:
     def action_mask(self) -> NDArray[np.bool_]:
         """Which actions each state has. Its shape, (states, actions), is that of a policy."""
         counts = np.array([state[2] for state in self._states])
-        return np.greater.outer(counts, np.arange(counts.max()))
+        return np.asarray(np.arange(counts.max()) < counts[:, None])
 
     @cached_property
     def ended(self) -> NDArray[np.bool_]:
