@@ -5,7 +5,7 @@ use std::fmt;
 use crate::Estimate;
 
 /// `value` to about three significant digits, or whole with its thousands separated.
-pub(crate) fn figure(value: f64) -> String {
+pub fn figure(value: f64) -> String {
     let size = value.abs();
     if size != 0.0 && !(1e-3..1e15).contains(&size) {
         return format!("{value:.2e}");

@@ -50,3 +50,11 @@ pub use results::Results;
 pub use run_options::{RunOptions, Shard};
 pub use statistics::Estimate;
 pub use summary::Summary;
+
+/// What the workspace's own pages draw with. Like every hidden item, it may change in any release.
+#[doc(hidden)]
+pub mod support {
+    pub use crate::figures::figure;
+    pub use crate::report::chart::{Line, Panel, Pen, Row, svg};
+    pub use crate::report::guides;
+}

@@ -30,7 +30,7 @@ const DASHES: [Option<(i32, i32)>; 4] = [None, Some((9, 4)), Some((4, 3)), Some(
 pub(super) const MOST_LINES: usize = COLOURS.len() * DASHES.len();
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Pen {
+pub enum Pen {
     Numbered(usize),
     /// For uniform play.
     Grey,
@@ -55,23 +55,23 @@ impl Pen {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Line {
-    pub(super) label: String,
-    pub(super) pen: Pen,
-    pub(super) points: Vec<(f64, Estimate)>,
+pub struct Line {
+    pub label: String,
+    pub pen: Pen,
+    pub points: Vec<(f64, Estimate)>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Panel {
-    pub(super) title: String,
-    pub(super) x_label: String,
-    pub(super) log_x: bool,
-    pub(super) log_y: bool,
-    pub(super) lines: Vec<Line>,
+pub struct Panel {
+    pub title: String,
+    pub x_label: String,
+    pub log_x: bool,
+    pub log_y: bool,
+    pub lines: Vec<Line>,
 }
 
 /// Panels side by side, over one legend.
-pub(super) type Row = Vec<Panel>;
+pub type Row = Vec<Panel>;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = std::result::Result<(), DrawingAreaErrorKind<std::io::Error>>;
@@ -105,7 +105,7 @@ fn row_height(row: &Row) -> i32 {
 }
 
 /// The rows, one under another.
-pub(super) fn svg(rows: &[Row]) -> Result<String> {
+pub fn svg(rows: &[Row]) -> Result<String> {
     let height: i32 = rows.iter().map(row_height).sum();
     let mut text = String::new();
     let mut draw = || -> Drawn {

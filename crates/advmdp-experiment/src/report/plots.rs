@@ -48,7 +48,7 @@ fn curve(runs: &Runs, pen: Pen) -> Line {
 }
 
 /// A line for each distinct rate, through the end of the lowest of the `lines` that has it.
-fn guides(lines: &[Line], exponents: impl Iterator<Item = Option<f64>>) -> Vec<Line> {
+pub fn guides(lines: &[Line], exponents: impl Iterator<Item = Option<f64>>) -> Vec<Line> {
     let mut ends: Vec<(f64, f64, &Line)> = exponents
         .zip(lines)
         .filter_map(|(exponent, line)| Some((exponent?, line.points.last()?.1.mean, line)))
