@@ -1,6 +1,7 @@
 //! The tasks of `cargo xtask` that need the workspace's own crates, built with optimisation.
 
 mod bench;
+mod claims;
 mod docs;
 mod workspace;
 
@@ -21,6 +22,7 @@ fn task(arguments: &[String]) -> Result<()> {
     match arguments.split_first() {
         Some((task, rest)) if task == "bench" => bench::run(rest),
         Some((task, rest)) if task == "docs" => docs::run(rest == ["--check"]),
+        Some((task, rest)) if task == "claims" => claims::run(rest),
         _ => Err(Error::invalid("run this through `cargo xtask`")),
     }
 }

@@ -1,0 +1,72 @@
+//! `cargo xtask claims`: the theorems, held against measurements.
+
+mod departures;
+mod growth;
+mod guide;
+mod lab;
+mod ladder;
+mod lower;
+mod page;
+mod rates;
+mod verdict;
+
+use std::time::Instant;
+
+use mdp_core::support::unknown_name;
+use mdp_core::{Result, ensure};
+
+use lab::Lab;
+use page::Section;
+
+type Measure = fn(&mut Lab) -> Result<Section>;
+
+/// Each section's name, how to measure it, and whether `--quick` has a part of it.
+const GROUPS: &[(&str, Measure, bool)] = &[
+    ("losses", rates::losses, true),
+    ("dynamics", rates::dynamics, true),
+    ("few-episodes", rates::few_episodes, true),
+    ("preferences", rates::preferences, true),
+    ("optimizers", rates::optimizers, false),
+    ("growth", growth::section, false),
+    ("lower-bounds", lower::bounds, false),
+    ("memory", lower::memory, true),
+    ("departures", departures::section, true),
+    ("learners", guide::learners, false),
+    ("recovery", guide::recovery, false),
+];
+
+/// Measures everything and writes the page. With names of groups, it measures those and only
+/// prints. With `--quick` it prints a smaller subset, and fails on any unexpected verdict.
+pub(crate) fn run(arguments: &[String]) -> Result<()> {
+    let (flags, names): (Vec<&str>, Vec<&str>) =
+        arguments.iter().map(String::as_str).partition(|&word| word == "--quick");
+    let quick = !flags.is_empty();
+    let offered = || GROUPS.iter().filter(|group| !quick || group.2);
+    if let Some(name) = names.iter().find(|&&name| offered().all(|group| group.0 != name)) {
+        return Err(unknown_name("group of claims", name, offered().map(|group| group.0)));
+    }
+
+    let (mut lab, mut sections) = (Lab::new(quick), Vec::new());
+    for &(name, measure, _) in
+        offered().filter(|group| names.is_empty() || names.contains(&group.0))
+    {
+        let start = Instant::now();
+        let section = measure(&mut lab).map_err(|error| error.at(name))?;
+        if quick {
+            section.claims.iter().for_each(|claim| println!("{}", claim.line()));
+        } else {
+            println!("{}", section.markdown(name));
+            eprintln!("{name} took {:.0} s\n", start.elapsed().as_secs_f64());
+        }
+        sections.push((name, section));
+    }
+
+    if quick {
+        let claims = sections.iter().flat_map(|(_, section)| &section.claims);
+        let surprises = claims.filter(|claim| !claim.is_as_expected()).count();
+        ensure!(surprises == 0, "{surprises} of these verdicts are not as they should be");
+    } else if names.is_empty() {
+        page::write(&sections, &lab.sampled)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! Final regrets, from the same experiments that a user would write.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use advmdp_experiment::{Catalogue, Estimate, Experiment, RunOptions};
+use mdp_core::{Feedback, Result};
+
+/// A kind of learner with its options.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Entrant {
+    pub(super) kind: String,
+    options: Vec<(&'static str, &'static str)>,
+}
+
+impl Entrant {
+    pub(super) fn new(kind: &str) -> Self {
+        Self { kind: kind.to_owned(), options: Vec::new() }
+    }
+
+    pub(super) fn uniform() -> Self {
+        Self::new("uniform")
+    }
+
+    pub(super) fn with(mut self, key: &'static str, value: &'static str) -> Self {
+        self.options.push((key, value));
+        self
+    }
+
+    pub(super) fn theory(self) -> Self {
+        self.with("tuning", "theory")
+    }
+
+    pub(super) fn is_theory(&self) -> bool {
+        self.options.contains(&("tuning", "theory"))
+    }
+
+    /// Every built-in learner for `feedback`, and those that can be denied the transitions again.
+    pub(super) fn all(feedback: Feedback) -> Vec<Self> {
+        let mut all = Vec::new();
+        for kind in Catalogue::new().learners() {
+            if kind.feedback() == Some(feedback) {
+                all.push(Self::new(kind.name()));
+                if kind.keys().iter().any(|key| key.name() == "transitions") {
+                    all.push(Self::new(kind.name()).with("transitions", "unknown"));
+                }
+            }
+        }
+        all
+    }
+
+    /// Whether it plays only episodes of one step.
+    pub(super) fn is_bandit(&self) -> bool {
+        self.kind == "dueling-exp3"
+    }
+}
+
+impl fmt::Display for Entrant {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let options = self.options.iter().map(|(key, value)| format!("{value} {key}"));
+        formatter.write_str(&qualified(&self.kind, options))
+    }
+}
+
+/// A kind of environment with its keys.
+#[derive(Clone, Debug)]
+pub(super) struct Instance {
+    kind: &'static str,
+    keys: Vec<(&'static str, f64)>,
+}
+
+impl Instance {
+    pub(super) fn new(kind: &'static str) -> Self {
+        Self { kind, keys: Vec::new() }
+    }
+
+    /// With a horizon, a width, and so many actions or arms.
+    pub(super) fn grid(kind: &'static str, sizes: [usize; 3]) -> Self {
+        let choices = if kind.ends_with("preference") { "arms" } else { "actions" };
+        let keys = ["horizon", "width", choices].into_iter().zip(sizes.map(|size| size as f64));
+        Self { kind, keys: keys.collect() }
+    }
+
+    pub(super) fn with(mut self, key: &'static str, value: impl Into<f64>) -> Self {
+        self.keys.push((key, value.into()));
+        self
+    }
+}
+
+impl fmt::Display for Instance {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let keys = self.keys.iter().map(|(key, value)| format!("{key} {value}"));
+        formatter.write_str(&qualified(self.kind, keys))
+    }
+}
+
+fn qualified(kind: &str, details: impl Iterator<Item = String>) -> String {
+    match details.collect::<Vec<_>>().join(", ") {
+        details if details.is_empty() => format!("`{kind}`"),
+        details => format!("`{kind}` ({details})"),
+    }
+}
+
+/// Runs each experiment once, however many claims rest on it.
+pub(super) struct Lab {
+    pub(super) quick: bool,
+    /// The kinds of learner whose regret was sampled in some run, and not computed from the model.
+    pub(super) sampled: BTreeSet<String>,
+    catalogue: Catalogue,
+    regrets: BTreeMap<String, Vec<f64>>,
+}
+
+impl Lab {
+    pub(super) fn new(quick: bool) -> Self {
+        let (sampled, regrets) = Default::default();
+        Self { quick, sampled, catalogue: Catalogue::new(), regrets }
+    }
+
+    /// The final regret for each seed from 0.
+    pub(super) fn regrets(
+        &mut self,
+        instance: &Instance,
+        entrant: &Entrant,
+        episodes: u64,
+        seeds: usize,
+    ) -> Result<Vec<f64>> {
+        let mut toml = format!("episodes = {episodes}\nseeds = {seeds}\n");
+        toml += &format!("[environment]\nkind = {:?}\n", instance.kind);
+        toml.extend(instance.keys.iter().map(|(key, value)| format!("{key} = {value}\n")));
+        toml += &format!("[[learner]]\nkind = {:?}\n", entrant.kind);
+        toml.extend(entrant.options.iter().map(|(key, value)| format!("{key} = {value:?}\n")));
+        if let Some(regrets) = self.regrets.get(&toml) {
+            return Ok(regrets.clone());
+        }
+        let summary = Experiment::from_toml(&toml, ".", &self.catalogue)
+            .and_then(|experiment| experiment.run(&RunOptions::new())?.summaries())
+            .map_err(|error| error.at(format_args!("{entrant} on {instance}")))?
+            .swap_remove(0);
+        if !summary.exact {
+            self.sampled.insert(summary.kind);
+        }
+        let regrets: Vec<f64> =
+            summary.curves.iter().filter_map(|curve| curve.last().copied()).collect();
+        self.regrets.insert(toml, regrets.clone());
+        Ok(regrets)
+    }
+
+    /// The final regret as a share of that of `uniform` with the same seed.
+    pub(super) fn share(
+        &mut self,
+        instance: &Instance,
+        entrant: &Entrant,
+        episodes: u64,
+        seeds: usize,
+    ) -> Result<Estimate> {
+        let own = self.regrets(instance, entrant, episodes, seeds)?;
+        Ok(ratio(&own, &self.regrets(instance, &Entrant::uniform(), episodes, seeds)?))
+    }
+}
+
+/// One figure over another, seed by seed.
+pub(super) fn ratio(tops: &[f64], bottoms: &[f64]) -> Estimate {
+    per_seed(tops.iter().zip(bottoms).map(|(top, bottom)| top / bottom))
+}
+
+pub(super) fn per_seed(samples: impl Iterator<Item = f64>) -> Estimate {
+    Estimate::of(&samples.collect::<Vec<_>>())
+}
