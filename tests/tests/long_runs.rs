@@ -14,7 +14,9 @@ const DYNAMICS: &str = "kind = 'hard-dynamics', horizon = 2, width = 3, actions 
 const LOSSES: &str = "kind = 'random-loss', horizon = 2, width = 2, actions = 3";
 
 fn experiment(environment: &str, kind: &str, episodes: u64, seeds: usize) -> Experiment {
-    let toml = format!("episodes = {episodes}\nseeds = {seeds}\nenvironment = {{ {environment} }}\nlearner = [{{ kind = '{kind}' }}]");
+    let toml = format!(
+        "episodes = {episodes}\nseeds = {seeds}\nenvironment = {{ {environment} }}\nlearner = [{{ kind = '{kind}' }}]"
+    );
     Experiment::from_toml(&toml, "", &Catalogue::new()).unwrap()
 }
 
@@ -22,23 +24,44 @@ fn experiment(environment: &str, kind: &str, episodes: u64, seeds: usize) -> Exp
 fn measure(environment: &str, kind: &str, episodes: u64) -> (f64, f64) {
     let instance = experiment(environment, kind, episodes, 1).environment(0).unwrap().0;
     let kind = Catalogue::new().learner(kind).unwrap().clone();
-    peak_bytes(|| Run::new(instance, &kind, &Options::new(), episodes, 0).unwrap().complete().unwrap() / episodes as f64)
+    peak_bytes(|| {
+        Run::new(instance, &kind, &Options::new(), episodes, 0).unwrap().complete().unwrap()
+            / episodes as f64
+    })
 }
 
 #[test]
 fn memory_follows_the_curves_and_not_the_episodes() {
-    let long = [(DUELS, "soft-backup"), (DYNAMICS, "ad-ftrl")].map(|(environment, kind)| (environment, kind, 100_000_000));
-    let others = [(DUELS, "global"), (DUELS, "policy-optimization"), (DYNAMICS, "ad-md"), (LOSSES, "o-reps"), (LOSSES, "ucbvi")];
-    for (environment, kind, episodes) in long.into_iter().chain(others.map(|(environment, kind)| (environment, kind, 2_000_000))) {
-        let ((early, few_bytes), (late, bytes)) = (measure(environment, kind, episodes / 100), measure(environment, kind, episodes));
+    let long = [(DUELS, "soft-backup"), (DYNAMICS, "ad-ftrl")]
+        .map(|(environment, kind)| (environment, kind, 100_000_000));
+    let others = [
+        (DUELS, "global"),
+        (DUELS, "policy-optimization"),
+        (DYNAMICS, "ad-md"),
+        (LOSSES, "o-reps"),
+        (LOSSES, "ucbvi"),
+    ];
+    for (environment, kind, episodes) in
+        long.into_iter().chain(others.map(|(environment, kind)| (environment, kind, 2_000_000)))
+    {
+        let ((early, few_bytes), (late, bytes)) =
+            (measure(environment, kind, episodes / 100), measure(environment, kind, episodes));
         // At T^⅔, a hundred times the episodes leaves 0.22 of the regret in each.
         assert!(late.is_finite() && late < 0.5 * early, "{kind}: {early} an episode, then {late}");
-        assert!(few_bytes > 0.0 && bytes <= few_bytes + 4096.0, "{kind}: {few_bytes} bytes, then {bytes}");
+        assert!(
+            few_bytes > 0.0 && bytes <= few_bytes + 4096.0,
+            "{kind}: {few_bytes} bytes, then {bytes}"
+        );
     }
 
     // A run of this size holds a megabyte, and its curve three kilobytes.
     let large = "kind = 'random-preference', horizon = 3, width = 64, arms = 8";
-    let peak = |seeds| peak_bytes(|| experiment(large, "uniform", 1000, seeds).run(&RunOptions::new().threads(2)).unwrap()).1;
+    let peak = |seeds| {
+        peak_bytes(|| {
+            experiment(large, "uniform", 1000, seeds).run(&RunOptions::new().threads(2)).unwrap()
+        })
+        .1
+    };
     let (few, many) = (peak(2), peak(1002));
     assert!(few > 5e5 && (many - few) / 1000.0 < 6000.0, "{few} bytes, then {many}");
 }

@@ -23,7 +23,7 @@ fn random(
 }
 
 fn locked(horizon: usize) -> impl Fn(u64, u64) -> Result<Worlds> {
-    move |seed, _| lock(horizon, 4, &mut Random::new(seed, Stream::Instance))
+    move |seed, _| lock(horizon, 4, seed)
 }
 
 fn share(instance: Instance, kind: &LearnerKind, options: &Options, episodes: u64) -> Result<f64> {

@@ -262,7 +262,7 @@ fn check_states(file: &Preferences, table: &Table) -> Result<()> {
 }
 
 fn reading_options(world: &Options) -> Result<PreferenceOptions> {
-    world.iter().try_fold(PreferenceOptions::default(), |options, (key, value)| {
+    world.iter().try_fold(PreferenceOptions::new(), |options, (key, value)| {
         let (text, count) = (value.to_string(), world.number(key).unwrap_or(0.0) as usize);
         Ok(match key {
             "left" => options.left(&text),

@@ -25,7 +25,7 @@ pub(crate) fn kinds() -> Vec<EnvironmentKind> {
         .with_key(Key::whole("period", 1..=limits::EPISODES, "The episodes between its reactions."))
         .with_summary("As `random-preference`, but after each period the most played arm of each state becomes its worst."),
         EnvironmentKind::new("lock", |options, _, seed| {
-            preference::lock(required(options, "horizon")?, required(options, "arms")?, &mut Random::new(seed, Stream::Instance))
+            preference::lock(required(options, "horizon")?, required(options, "arms")?, seed)
         })
         .with_key(horizon_key())
         .with_key(arms())

@@ -11,7 +11,7 @@
 //! use mdp_core::Unrolled;
 //!
 //! let log = "Left;Right;Winner;Count\ntea;coffee;tea;3\ntea;coffee;tie;1\n";
-//! let preferences = read_preferences(log.as_bytes(), &PreferenceOptions::default())?;
+//! let preferences = read_preferences(log.as_bytes(), &PreferenceOptions::new())?;
 //! assert_eq!(preferences.arms(), ["coffee", "tea"]);
 //! let matrix = preferences.matrix(0, None, preferences.arms())?;
 //! assert_eq!(matrix.probabilities(), [0.5, 0.125, 0.875, 0.5]);

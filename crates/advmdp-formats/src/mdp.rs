@@ -152,7 +152,7 @@ pub fn read_duel_mdp(reader: impl Read) -> Result<DuelMdpFile> {
 }
 
 fn open_table<'a>(reader: impl Read + 'a, kind: Kind) -> Result<Rows<'a>> {
-    let found = match open(reader, &[kind], &PreferenceOptions::default())? {
+    let found = match open(reader, &[kind], &PreferenceOptions::new())? {
         Format::Table(rows) if rows.kind == kind => return Ok(*rows),
         Format::Headless(file) => return Err(file.error),
         Format::Table(rows) => Some(rows.kind),

@@ -66,6 +66,11 @@ pub struct PreferenceOptions {
 }
 
 impl PreferenceOptions {
+    /// Every column found by its usual name, every arm kept, and one phase.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Names the column of the left arm.
     pub fn left(self, column: &str) -> Self {
         Self { left: Some(column.to_owned()), ..self }

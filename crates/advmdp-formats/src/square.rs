@@ -104,6 +104,8 @@ impl Square {
     /// The names in the header, which lacks the corner's cell if R wrote it.
     fn names_across(&self, header: &Row) -> Result<Names> {
         let (cells, width) = (header.cells.len(), self.rows[0].cells.len());
+        // Columns to the right of the numbers need no heading.
+        let width = width.min(cells.max(self.columns.last().map_or(0, |last| last + 1)));
         names(self.columns.iter().map(|column| (header, (column + cells).saturating_sub(width))))
     }
 

@@ -54,7 +54,7 @@ fn two_columns(text: &str) -> Result<(String, String)> {
 
 impl Arguments {
     fn options(&self) -> PreferenceOptions {
-        let options = PreferenceOptions::default();
+        let options = PreferenceOptions::new();
         let options = self.left.as_deref().into_iter().fold(options, PreferenceOptions::left);
         let options = self.right.as_deref().into_iter().fold(options, PreferenceOptions::right);
         let options = self.winner.as_deref().into_iter().fold(options, PreferenceOptions::winner);

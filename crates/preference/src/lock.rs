@@ -1,6 +1,6 @@
 //! A combination lock, which pays only at its end.
 
-use mdp_core::{Layout, Mdp, Random, Result, State, Worlds};
+use mdp_core::{Layout, Mdp, Random, Result, State, Stream, Worlds};
 
 use crate::matrix::check_arms;
 use crate::{PreferenceMatrix, duel_world};
@@ -14,8 +14,9 @@ const PRIZE: f64 = 4.0;
 /// Each layer after the first has an "on" state, `0`, and an "off" state, `1`. An episode starts
 /// on, and stays on only while it plays each layer's one hidden pair. Every duel is even, except in
 /// the last "on" state, where one hidden arm's Bradley–Terry utility is 4 above the others'.
-pub fn lock(horizon: usize, arms: usize, random: &mut Random) -> Result<Worlds> {
+pub fn lock(horizon: usize, arms: usize, seed: u64) -> Result<Worlds> {
     check_arms(arms)?;
+    let mut random = Random::new(seed, Stream::Instance);
     let layout = Layout::grid(horizon, 2, arms * arms)?;
     let on = |layer: usize| State::new(layout.layer_range(layer).start);
     let combination: Vec<usize> = (1..horizon).map(|_| random.below(arms * arms)).collect();

@@ -11,7 +11,7 @@ use preference::{adaptive_preference, lock, random_preference, soft_backup};
 #[test]
 fn the_lock_pays_only_at_its_end() -> Result<()> {
     for horizon in [1, 2, 5] {
-        let worlds = lock(horizon, 3, &mut Random::new(1, Stream::Instance))?;
+        let worlds = lock(horizon, 3, 1)?;
         let (mdp, losses) = (worlds.worlds()[0].mdp(), worlds.worlds()[0].losses());
         let prize = mdp.layout().pairs(mdp.layout().find_state(horizon - 1, "0")?);
         assert!(
@@ -23,8 +23,7 @@ fn the_lock_pays_only_at_its_end() -> Result<()> {
         let luck: f64 = mdp.occupancy(&Policy::uniform(mdp.layout()))?[prize].iter().sum();
         assert_abs_diff_eq!(luck, libm::pow(9.0, 1.0 - horizon as f64), epsilon = 1e-15);
     }
-    let random = &mut Random::new(0, Stream::Instance);
-    assert!(lock(0, 3, random).is_err() && lock(3, 1, random).is_err());
+    assert!(lock(0, 3, 0).is_err() && lock(3, 1, 0).is_err());
     Ok(())
 }
 

@@ -14,7 +14,7 @@ use advmdp_formats::{PreferenceOptions, Preferences, read_mdp, read_preferences}
 use mdp_core::{Result, Unrolled};
 
 fn options() -> PreferenceOptions {
-    PreferenceOptions::default()
+    PreferenceOptions::new()
 }
 
 fn read(file: impl AsRef<[u8]>) -> Result<Preferences> {

@@ -39,6 +39,7 @@ fn names_may_be_above_or_beside_or_both() {
         ",right,x,left\nx,0,0.5,0.75\nleft,0.125,0.25,0.5\nright,0.5,1,0.875",
         ",x,left,right\n0,0.5,0.75,0\n1,0.25,0.5,0.125\n2,1,0.875,0.5",
         ",0,1,2\nx,0.5,0.75,0\nleft,0.25,0.5,0.125\nright,1,0.875,0.5",
+        "right,left,x,\n0,0.75,0.5,x\n0.125,0.5,0.25,left\n0.5,0.875,1,right",
         "x,arm,left,right\n0.5,x,0.75,0\n0.25,left,0.5,0.125\n1,right,0.875,0.5",
         ",x,left,right,age\nx,0.5,0.75,0,old\nleft,0.25,0.5,0.125,new\nright,1,0.875,0.5,new",
     ] {

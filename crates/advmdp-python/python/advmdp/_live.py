@@ -36,6 +36,8 @@ class _Driven:
 
         `options` are its kind's keys. It needs no number of `episodes`, but can tune itself to one.
         """
+        if not isinstance(setting, Setting):
+            raise TypeError(f"`setting` is {setting!r}, but must be an `advmdp.Setting`")
         self._check_feedback(setting._native)
         self._units = setting._units
         self._native = _native.Agent(

@@ -42,8 +42,9 @@ def _start(start: Start | ArrayLike, width: int | None = None) -> list[tuple[str
         return start_states(start)
     if np.shape(start) != (width,):
         vector = "" if width is None else f", or a vector of {width} probabilities"
+        given = f"has the shape {np.shape(start)}" if np.ndim(start) else f"is {start!r}"
         raise ValueError(
-            f"`start` has the shape {np.shape(start)}, but must be a state, "
+            f"`start` {given}, but must be a state, "
             f"or a dict of states with their probabilities{vector}"
         )
     return start_states(dict(enumerate(np.asarray(start, dtype=np.float64))))

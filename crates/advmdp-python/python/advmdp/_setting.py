@@ -134,11 +134,9 @@ class Setting:
         """
         if loss is None and reward is None:
             low, high = mdp._table.loss_bounds()
-            high = high if high > low else 1.0
-            is_reward = mdp._table.has_rewards
-            units = (
-                Units("reward", 0.0 - high, 0.0 - low) if is_reward else Units("loss", low, high)
-            )
+            key = "reward" if mdp._table.has_rewards else "loss"
+            low, high = (0.0 - high, 0.0 - low) if key == "reward" else (low, high)
+            units = Units(key, low, high) if high > low else Units(key)
         else:
             units = Units.given(loss, reward)
         ended_loss = units.ended_loss(mdp._unrolled.can_end()) or 0.0

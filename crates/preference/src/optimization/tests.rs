@@ -50,7 +50,7 @@ impl Case {
 
     /// The mean of Q̂ over the episodes that go on from `visits` to `state`, which has this `chance`.
     fn mean_estimate(&self, visits: &mut Vec<Visit>, state: State, chance: f64) -> Vec<f64> {
-        let (mdp, plan) = (self.world.mdp(), &self.learner.plan);
+        let (mdp, plan) = (self.world.mdp(), &self.learner.plans.current);
         let mut mean = vec![0.0; mdp.layout().pair_count()];
         for (index, pair) in mdp.layout().pairs(state).enumerate() {
             let wins = self.matrices[state.index()].probabilities()[index];
@@ -82,7 +82,7 @@ impl Case {
     /// The largest distance of Q̂'s mean from that of Lemma 7, or Lemma 12 if the kernel is unknown.
     fn bias(&self, known: bool) -> Result<f64> {
         let (mdp, losses, policy) =
-            (self.world.mdp(), self.world.losses(), &self.learner.plan.policy);
+            (self.world.mdp(), self.world.losses(), &self.learner.plans.current.policy);
         let (layout, upper) = (mdp.layout(), self.kernels()?.upper_occupancy(policy)?);
         let mut mean = vec![0.0; layout.pair_count()];
         for (state, &chance) in layout.layer(0).zip(layout.start()) {
@@ -108,7 +108,7 @@ impl Case {
 
     /// m(s) of equation (41) for each state, which is equation (8) where the bounds agree.
     fn state_bonuses(&self, lower: &[f64], upper: &[f64]) -> Vec<f64> {
-        let (layout, plan) = (self.world.mdp().layout(), &self.learner.plan);
+        let (layout, plan) = (self.world.mdp().layout(), &self.learner.plans.current);
         let bonus = |state: State| {
             let (lower, upper) = (lower[state.index()], upper[state.index()]);
             let term = |(weight, played): (&f64, &f64)| {
@@ -147,7 +147,7 @@ fn only_the_corrected_estimator_has_the_means_of_lemmas_7_and_12() -> Result<()>
 #[test]
 fn the_bonus_is_the_q_function_of_equation_8() -> Result<()> {
     let case = Case::new(Options::new().with("tuning", "theory"))?;
-    let (mdp, plan) = (case.world.mdp(), &case.learner.plan);
+    let (mdp, plan) = (case.world.mdp(), &case.learner.plans.current);
     let reach: Vec<f64> = mdp.occupancy(&plan.policy)?.chunks(9).map(|q| q.iter().sum()).collect();
     let costs: Vec<f64> = case.state_bonuses(&reach, &reach).iter().flat_map(|&m| [m; 9]).collect();
     let expected = mdp.action_values(&plan.policy, &costs)?;
@@ -158,7 +158,7 @@ fn the_bonus_is_the_q_function_of_equation_8() -> Result<()> {
 #[test]
 fn the_dilated_bonus_solves_equation_41() -> Result<()> {
     let case = Case::new(Options::new().with("tuning", "theory").with("transitions", "unknown"))?;
-    let (kernels, Plan { policy, basis, .. }) = (case.kernels()?, &case.learner.plan);
+    let (kernels, Plan { policy, basis, .. }) = (case.kernels()?, &case.learner.plans.current);
     let own =
         case.state_bonuses(&kernels.lower_occupancy(policy)?, &kernels.upper_occupancy(policy)?);
     let states = policy.probabilities().chunks(9).zip(basis.bonus.chunks(9));
@@ -174,7 +174,7 @@ fn a_scale_of_0_leaves_no_bonus() -> Result<()> {
     for transitions in ["known", "unknown"] {
         let case =
             Case::new(Options::new().with("transitions", transitions).with("bonus_scale", 0))?;
-        assert!(case.learner.plan.basis.bonus.iter().all(|&bonus| bonus == 0.0));
+        assert!(case.learner.plans.current.basis.bonus.iter().all(|&bonus| bonus == 0.0));
     }
     Ok(())
 }
@@ -184,8 +184,8 @@ fn steps_that_were_never_made_cost_a_half_each() -> Result<()> {
     let Case { world, learner, .. } = Case::new(Options::new())?;
     let visit = Visit { state: State::new(0), action: Action::new(4), duel: Duel::Unanswered };
     let (mut estimate, mut expected) = ([0.0; 63], [0.0; 63]);
-    learner.estimator.add(&learner.plan, [visit].into_iter(), &mut estimate);
-    expected[4] = 2.0 * 0.5 / (world.mdp().occupancy(&learner.plan.policy)?[4] + DELTA);
+    learner.estimator.add(&learner.plans.current, [visit].into_iter(), &mut estimate);
+    expected[4] = 2.0 * 0.5 / (world.mdp().occupancy(&learner.plans.current.policy)?[4] + DELTA);
     assert_abs_diff_eq!(&estimate[..], &expected[..], epsilon = 1e-12);
     Ok(())
 }

@@ -32,6 +32,6 @@ pub(super) fn rows() -> Result<Vec<Row>> {
     Ok(vec![
         row("known", "`random-preference` (H 5, width 8, K 6)", &random(5, 8, 6)?)?,
         row("unknown", "`random-preference` (H 4, width 4, K 4)", &random(4, 4, 4)?)?,
-        row("unknown", "`lock` (H 4, K 4)", &lock(4, 4, &mut Random::new(0, Stream::Instance))?)?,
+        row("unknown", "`lock` (H 4, K 4)", &lock(4, 4, 0)?)?,
     ])
 }

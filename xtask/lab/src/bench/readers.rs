@@ -15,7 +15,7 @@ const ACTIONS: usize = 4;
 const SUCCESSORS: usize = 3;
 
 pub(super) fn rows() -> Result<Vec<Row>> {
-    let (log, options) = (log(), PreferenceOptions::default());
+    let (log, options) = (log(), PreferenceOptions::new());
     let read_log = || read_preferences(log.as_bytes(), &options);
     let times = side_by_side(5, read_log, || bare_pass(&log))?;
     let (preferences, log_bytes) = peak_bytes(read_log);
