@@ -31,6 +31,13 @@ use rates::Formulas;
 /// a uniform pair is charged K / (2γ·q(s)). A plan is held for a batch of episodes, during which a
 /// step takes constant time. It never needs the number of episodes, and episodes may overlap.
 ///
+/// | tuning | η at episode t | γ | episodes in a batch |
+/// |---|---|---|---|
+/// | `theory` | (log²A / (SK·t²))^⅓ | min(1, (SK·log A / t)^⅓) / H | SK / (γH²) |
+/// | `practical` | 12 times that | that, times H/5 kept within 1 to 1.5 | t/100, kept within 1 to 8 times that |
+///
+/// `practical` also caps a charge at 1 / (0.015·η).
+///
 /// It is in neither paper. Its regret bound, O((H³SK·log K)^⅓·T^⅔) against an oblivious adversary,
 /// is our own derivation and not a reviewed theorem.
 pub fn soft_backup() -> LearnerKind {
@@ -72,6 +79,19 @@ impl SoftBackup {
         basis.charges.copy_from(&self.charges);
         self.planner.refresh(&mut self.plans.current);
     }
+
+    /// Charges the loser of each uniform pair.
+    #[inline(never)]
+    fn charge(&mut self, episode: &Episode) {
+        let arms = self.charges.arms();
+        for step in episode.steps().iter().filter(|step| step.note() > 0.0) {
+            let Some(outcome) = step.outcome() else { continue };
+            let pair = Pair::from_action(step.action(), arms);
+            for (arm, charge) in two_sided(pair, outcome, arms, step.note()) {
+                *self.charges.total_mut(step.state(), arm) += charge;
+            }
+        }
+    }
 }
 
 impl Learner for SoftBackup {
@@ -90,14 +110,12 @@ impl Learner for SoftBackup {
 
     #[inline(always)]
     fn learn(&mut self, episode: &Episode) -> Result<()> {
+        let plan = self.plans.of(episode)?;
+        let explored = plan.explored;
+        plan.explored &= plan.basis.open > 1;
         self.plans.close(episode)?;
-        let arms = self.charges.arms();
-        for step in episode.steps().iter().filter(|step| step.note() > 0.0) {
-            for (arm, charge) in step.outcome().into_iter().flat_map(|outcome| {
-                two_sided(Pair::from_action(step.action(), arms), outcome, arms, step.note())
-            }) {
-                *self.charges.total_mut(step.state(), arm) += charge;
-            }
+        if explored {
+            self.charge(episode);
         }
         self.charges.episodes += u64::from(!episode.steps().is_empty());
         Ok(())

@@ -44,6 +44,8 @@ pub(super) struct Plan {
     states: Vec<Play>,
     /// The chance that an episode visits each state and plays a given uniform pair there.
     pub(super) chances: Vec<f64>,
+    /// Whether an open episode may have played a uniform pair. Most haven't, and teach nothing.
+    pub(super) explored: bool,
 }
 
 /// What plans are made with.
@@ -80,6 +82,7 @@ impl Planner {
             tables: AliasTables::default(),
             states,
             chances,
+            explored: true,
         };
         self.refresh(&mut plan);
         plan
@@ -155,14 +158,17 @@ impl crate::plans::Batch for Plan {
 impl Plan {
     /// A uniform pair's note is its chance, which weights its outcome. Any other's is 0.
     #[inline(always)]
-    pub(super) fn choose(&self, state: State, random: &mut Random) -> Choice {
+    pub(super) fn choose(&mut self, state: State, random: &mut Random) -> Choice {
         let play = &self.states[state.index()];
         if random.bits() < play.threshold {
             return Choice::new(Action::new(play.favourite as usize), play.probability);
         }
         let probabilities = self.policy.at(state);
         let (action, note) = match self.tables.draw(play.others, random.bits()) {
-            EXPLORE => (random.below(probabilities.len()), self.chances[state.index()]),
+            EXPLORE => {
+                self.explored = true;
+                (random.below(probabilities.len()), self.chances[state.index()])
+            }
             action => (action as usize, 0.0),
         };
         Choice::new(Action::new(action), probabilities[action]).with_note(note)

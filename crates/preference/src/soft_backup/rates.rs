@@ -18,6 +18,12 @@ fn practical_boost(horizon: f64) -> f64 {
     (horizon / 5.0).clamp(1.0, 1.5)
 }
 
+/// With `practical`, a plan is held for up to 8 times the derivation's batch, as long as that is
+/// under a hundredth of the episodes so far. So few episodes hardly change the next plan.
+fn practical_batch(batch: f64, episodes: f64) -> f64 {
+    (episodes / 100.0).min(8.0 * batch).max(batch)
+}
+
 /// The formulas, and whatever was set by hand in their place.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Formulas {
@@ -57,7 +63,10 @@ impl Formulas {
         let exploration_rate = self
             .exploration_rate
             .unwrap_or_else(|| libm::cbrt(size * log_actions / t).min(1.0) / horizon);
-        let batch = self.batch.unwrap_or(size / (exploration_rate * horizon * horizon));
+        let batch = self.batch.unwrap_or_else(|| {
+            let derived = size / (exploration_rate * horizon * horizon);
+            if self.theory { derived } else { practical_batch(derived, t) }
+        });
         let boosted = !self.theory && self.exploration_rate.is_none();
         Rates {
             learning_rate,
