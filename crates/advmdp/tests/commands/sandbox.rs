@@ -29,8 +29,12 @@ pub(crate) struct Sandbox(tempfile::TempDir);
 impl Sandbox {
     /// A folder with `experiment` in `e.toml`.
     pub(crate) fn new(experiment: &str) -> Self {
+        Self::with_file("e.toml", experiment)
+    }
+
+    pub(crate) fn with_file(name: &str, text: &str) -> Self {
         let sandbox = Self(tempfile::tempdir().unwrap());
-        sandbox.write("e.toml", experiment);
+        sandbox.write(name, text);
         sandbox
     }
 
@@ -78,28 +82,32 @@ impl Sandbox {
         command
     }
 
+    /// The exit code, standard output and standard error of a command.
+    pub(crate) fn run(&self, arguments: &str) -> (i32, String, String) {
+        let output = self.command(BINARY, arguments).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    }
+
     /// Runs a command that must succeed, and returns its standard output.
     #[track_caller]
     pub(crate) fn ok(&self, arguments: &str) -> String {
-        let output = self.command(BINARY, arguments).output().unwrap();
-        assert!(
-            output.status.success(),
-            "{arguments}: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap()
+        let (code, out, message) = self.run(arguments);
+        assert_eq!(code, 0, "{arguments}: {message}");
+        out
+    }
+
+    /// What a command prints with `--json`.
+    #[track_caller]
+    pub(crate) fn answer(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(&self.ok(&format!("{arguments} --json"))).unwrap()
     }
 
     /// Runs a command that must exit with `code`, print no result, and say all of `words`.
     #[track_caller]
     pub(crate) fn fails(&self, arguments: &str, code: i32, words: &[&str]) {
-        let output = self.command(BINARY, arguments).output().unwrap();
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert_eq!(
-            (output.status.code(), output.stdout.len()),
-            (Some(code), 0),
-            "{arguments}: {message}"
-        );
+        let (found, out, message) = self.run(arguments);
+        assert_eq!((found, out.as_str()), (code, ""), "{arguments}: {message}");
         assert!(
             words.iter().all(|word| message.contains(word)),
             "expected {words:?} in: {message}"

@@ -1,24 +1,15 @@
 //! `advmdp rank`, as a user runs it.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
-/// The exit code, standard output and standard error.
+use crate::sandbox::Sandbox;
+
 fn rank(file: &str, arguments: &str) -> (i32, String, String) {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("votes"), file).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_advmdp"));
-    command.current_dir(&folder).args(["rank", "votes"]).args(arguments.split_whitespace());
-    let output = command.output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    (output.status.code().unwrap(), out, err)
+    Sandbox::with_file("votes", file).run(&format!("rank votes {arguments}"))
 }
 
 fn answer(file: &str, arguments: &str) -> Value {
-    let (code, out, err) = rank(file, &format!("{arguments} --json"));
-    assert_eq!(code, 0, "{err}");
-    serde_json::from_str(&out).unwrap()
+    Sandbox::with_file("votes", file).answer(&format!("rank votes {arguments}"))
 }
 
 #[test]

@@ -1,27 +1,18 @@
 //! `advmdp solve`, as a user runs it.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
 
 /// Waiting earns 1. Sailing earns nothing, and half the time leads to where each step earns 6.
 const HARBOUR: &str = "state,action,next_state,probability,reward\nport,wait,port,1,1\nport,sail,sea,0.5,0\nport,sail,wreck,0.5,0\nsea,fish,sea,1,6\n";
 
-/// The exit code, standard output and standard error.
 fn solve(table: &str, arguments: &str) -> (i32, String, String) {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("mdp.csv"), table).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_advmdp"));
-    command.current_dir(&folder).args(["solve", "mdp.csv"]).args(arguments.split(' '));
-    let output = command.output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    (output.status.code().unwrap(), out, err)
+    Sandbox::with_file("mdp.csv", table).run(&format!("solve mdp.csv {arguments}"))
 }
 
 fn answer(table: &str, arguments: &str) -> Value {
-    let (code, out, err) = solve(table, &format!("{arguments} --json"));
-    assert_eq!(code, 0, "{err}");
-    serde_json::from_str(&out).unwrap()
+    Sandbox::with_file("mdp.csv", table).answer(&format!("solve mdp.csv {arguments}"))
 }
 
 #[test]
