@@ -124,8 +124,9 @@ pub(crate) fn check_widths(rows: &[Row]) -> Result<()> {
         let cells = row.cells.len();
         if cells != width && (cells + 1 != width || index + 1 != rows.len()) {
             let found = listed(&row.cells);
-            let message =
-                format!("the matrix has {width} cells on line {line}, but {cells} here: {found}");
+            let message = format!(
+                "the matrix has {width} cells on line {line}, but {cells} here: {found}; only its diagonal may be left empty"
+            );
             return Err(at_line(row.line, message));
         }
     }

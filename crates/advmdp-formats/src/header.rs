@@ -228,7 +228,7 @@ impl Header {
             let earlier = places[column as usize].replace(place).unwrap_or(place);
             ensure!(
                 earlier == place,
-                "the columns {} and {} mean the same thing; rename or remove one",
+                "the columns {} and {} do the same job; rename or remove one",
                 shown(&self.names[earlier]),
                 shown(&self.names[place])
             );

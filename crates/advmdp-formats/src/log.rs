@@ -74,8 +74,17 @@ fn respelt_arm(rows: &Rows, column: Column, arms: &mut Names) -> Result<u32> {
     }
     match &*rows.arm(column)? {
         "*" => Err(rows.fault(column, "stands for any arm only in a table of transitions")),
+        name if rows.kind == Kind::Winners && is_title(rows, name) => Err(rows.fault(
+            column,
+            "is the name of a column, so this line looks like another header; make it the same as the first, or remove it",
+        )),
         name => Ok(arms.number(name)),
     }
+}
+
+fn is_title(rows: &Rows, name: &str) -> bool {
+    let titles = [Column::Winner, Column::Loser].map(|column| rows.title(column));
+    titles.into_iter().flatten().any(|title| title.eq_ignore_ascii_case(name))
 }
 
 /// The number of the row's state.

@@ -158,7 +158,7 @@ impl<'a> Rows<'a> {
         match cells().skip(self.width).find(|cell| !cell.is_empty()) {
             None => Ok(true),
             Some(extra) => Err(self.error(format!(
-                "{} lies past the header's last column; name its column, or put quotes around a value that holds the separator {}",
+                "{} lies past the header's last column; name every column (R leaves its row names without one), or put quotes around a value that holds the separator {}",
                 shown(extra),
                 shown(&char::from(self.separator).to_string())
             ))),
@@ -188,7 +188,9 @@ impl<'a> Rows<'a> {
             && let Some(&place) = objects.nested.iter().find(|&&at| self.places.contains(&Some(at)))
         {
             let name = shown(&self.header.names[place]);
-            return Err(self.error(format!("{name} holds a list or an object, not one value")));
+            return Err(self.error(format!(
+                "{name} holds a list or an object, not one value; each row needs an object of its own, as pandas writes with orient=\"records\""
+            )));
         }
         Ok(true)
     }

@@ -121,7 +121,7 @@ impl Read for Text<'_> {
 }
 
 pub(crate) fn not_text(line: u64) -> Error {
-    let message = "this isn't UTF-8 text; save the file as UTF-8 (in a spreadsheet, as CSV UTF-8)";
+    let message = "this isn't UTF-8 text; save the file as UTF-8 (in a spreadsheet, as CSV UTF-8), and unpack it if it is compressed";
     at_line(line, message)
 }
 

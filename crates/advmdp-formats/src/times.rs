@@ -28,6 +28,37 @@ const DAY_FIRST: [&str; 3] = ["%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y"];
 const MONTH_FIRST: [&str; 3] = ["%m/%d/%Y", "%m.%d.%Y", "%m-%d-%Y"];
 const CLOCKS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
 
+/// Reads a number as something else, and gives a key that sorts it so.
+type OtherMeaning = fn(&str) -> Option<i64>;
+
+const OTHER_MEANINGS: [(&str, OtherMeaning); 5] = [
+    ("a month and a year", |cell| dotted(cell).and_then(|[month, year]| day(year, month, 1))),
+    ("a year and a month", |cell| dotted(cell).and_then(|[year, month]| day(year, month, 1))),
+    ("a day, a month and a year", |cell| packed(cell).and_then(|[d, m, y]| day(y, m, d))),
+    ("a month, a day and a year", |cell| packed(cell).and_then(|[m, d, y]| day(y, m, d))),
+    ("epoch seconds and milliseconds", |cell| match cell.parse().ok()? {
+        seconds @ 1_000_000_000..4_000_000_000 => Some(seconds * 1000),
+        milliseconds @ 1_000_000_000_000..4_000_000_000_000 => Some(milliseconds),
+        _ => None,
+    }),
+];
+
+fn dotted(cell: &str) -> Option<[i64; 2]> {
+    let (before, after) = cell.split_once('.')?;
+    Some([before.parse().ok()?, after.parse().ok()?])
+}
+
+/// The parts of `31122024`.
+fn packed(cell: &str) -> Option<[i64; 3]> {
+    cell.parse().ok().map(|all: i64| [all / 1_000_000, all / 10_000 % 100, all % 10_000])
+}
+
+fn day(year: i64, month: i64, day: i64) -> Option<i64> {
+    let is_date =
+        (1900..2100).contains(&year) && (1..=12).contains(&month) && (1..=31).contains(&day);
+    is_date.then(|| (year * 100 + month) * 100 + day)
+}
+
 /// What a time is measured against.
 #[derive(Clone, Copy, PartialEq)]
 enum Scale {
@@ -71,8 +102,13 @@ impl Times {
             .map(|(index, cell)| read(cell).ok_or_else(|| self.fault(index, unreadable)))
             .collect::<Result<_>>()?;
         self.check_scales(&readings, notes)?;
+        self.check_numbers(&readings)?;
         let order = self.day_or_month(&readings)?;
         let instants: Vec<_> = readings.iter().map(|reading| reading.instants[order]).collect();
+        let cells = || instants.iter().zip(&self.cells.names);
+        if let Some(((_, first), (_, last))) = cells().min().zip(cells().max()) {
+            notes.push(format!("the replay runs from {} to {}", shown(first), shown(last)));
+        }
         let mut sorted = instants.clone();
         sorted.sort_unstable();
         sorted.dedup();
@@ -94,6 +130,31 @@ impl Times {
         }
         if has(Scale::Local) && (has(Scale::Universal) || has(Scale::Number)) {
             notes.push("some times have no offset from UTC, and are taken as UTC".to_owned());
+        }
+        Ok(())
+    }
+
+    /// Refuses a column of numbers that would be in another order if they meant something else.
+    fn check_numbers(&self, readings: &[Reading]) -> Result<()> {
+        if readings.iter().any(|reading| reading.scale != Scale::Number) {
+            return Ok(());
+        }
+        let mut order: Vec<usize> = (0..readings.len()).collect();
+        order.sort_by_key(|&index| readings[index].instants[0]);
+        for (meaning, as_other) in OTHER_MEANINGS {
+            let others = order.iter().map(|&index| as_other(&self.cells.names[index]));
+            let Some(others) = others.collect::<Option<Vec<i64>>>() else { continue };
+            let value = |place: usize| readings[order[place]].instants[0];
+            let differs = |&place: &usize| {
+                others[place - 1].cmp(&others[place]) != value(place - 1).cmp(&value(place))
+            };
+            if let Some(place) = (1..order.len()).find(differs) {
+                let fault = format!(
+                    "and {} are in one order as numbers, and in another as {meaning}; write times like 2024-12-31, or all in epoch seconds",
+                    shown(&self.cells.names[order[place]])
+                );
+                return Err(self.fault(order[place - 1], &fault));
+            }
         }
         Ok(())
     }
@@ -137,7 +198,8 @@ fn read(cell: &str) -> Option<Reading> {
     if let Ok(instant) = zoned.as_deref().unwrap_or(cell).parse::<Timestamp>() {
         return certain(instant.as_nanosecond(), Scale::Universal);
     }
-    if let Some(instant) = cell.parse().ok().and_then(as_utc).or_else(|| parse(cell, &PLAIN)) {
+    let plain = || parse(cell, &PLAIN).or_else(|| parse(&format!("{cell}-01"), &["%Y-%m-%d"]));
+    if let Some(instant) = cell.parse().ok().and_then(as_utc).or_else(plain) {
         return certain(instant, Scale::Local);
     }
     let instants = [parse(cell, &DAY_FIRST), parse(cell, &MONTH_FIRST)];

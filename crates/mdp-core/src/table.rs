@@ -172,7 +172,7 @@ impl TableBuilder {
             (0.0..=1.0 + 1e-9).contains(&probability),
             "probability {probability} is not between 0 and 1"
         );
-        ensure!(loss.abs() <= 1e300, "loss {loss} is not a finite number below 1e300");
+        ensure!(loss.abs() <= 1e300, "loss {loss:?} is not a number from -1e300 to 1e300");
         limits::check("rows", self.rows.len() as f64 + 1.0, limits::TRANSITIONS)?;
         let (state, action) = (self.states.number(state), self.actions.number(action));
         let next = next.map_or(END, |next| self.states.number(next));

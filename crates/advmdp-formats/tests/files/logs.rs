@@ -61,7 +61,7 @@ fn counts_multiply_rows() {
     assert_refused(read("winner,loser,weight\nx,y,-1"), "line 2, column `weight`: `-1`");
     assert_refused(
         read("winner,loser,count,weight\nx,y,1,2"),
-        "`count` and `weight` mean the same",
+        "`count` and `weight` do the same job",
     );
 }
 
@@ -159,7 +159,7 @@ fn json_reads_as_lines_or_as_an_array() {
     for (rest, words) in [
         (r#"{"model_a": "x", "winner": 1}"#, "line 4: there is no column `right`"),
         (r#"{"left": ["x"], "right": "y", "winner": 1}"#, "line 4: `left` holds a list"),
-        (r#"{"left": "x", "right": "y", "winner": 1, "winner": 0}"#, "mean the same thing"),
+        (r#"{"left": "x", "right": "y", "winner": 1, "winner": 0}"#, "do the same job"),
         ("{\"left\": \"x\",\n\"right\": y}", "line 5: this isn't valid JSON"),
         (r#"{"left": "x", "right": "y"#, "line 4: this isn't valid JSON"),
         ("7", "line 4: `7` should be a JSON object"),
@@ -172,4 +172,14 @@ fn json_reads_as_lines_or_as_an_array() {
         "`// games` comes before the JSON on line 2",
     );
     assert_refused(read("[]"), "empty");
+}
+
+#[test]
+fn a_second_header_that_differs_is_not_a_duel() {
+    for file in
+        ["winner,loser,note\nx,y,a\nwinner,loser,comment", "winner,loser\nx,y\nLoser,Winner"]
+    {
+        assert_refused(read(file), "line 3, column `winner`");
+        assert_refused(read(file), "another header");
+    }
 }

@@ -37,6 +37,9 @@ fn times_are_ordered_by_what_they_mean() {
         ("2024-01-02 07:00:00 UTC", "2024-01-02T03:00:00-0500"),
         ("999999999", "1700000000.25"),
         ("2023-11-14T22:13:19Z", "1700000000"),
+        ("2023-12", "2024-01"),
+        ("2024.09", "2024.10"),
+        ("20231231", "20240101"),
         ("2024/9/30", "2024/10/1"),
         ("25/01/2024", "01/02/2024"),
         ("01/02/2024", "01/25/2024"),
@@ -46,6 +49,7 @@ fn times_are_ordered_by_what_they_mean() {
     ] {
         let log = replay(&format!("{later};y;x;1\n{earlier};x;y;1"), 2).expect(earlier);
         assert_eq!(chances(&log), [1.0, 0.0], "{earlier}");
+        assert_noted(log.notes(), &format!("from `{earlier}` to `{later}`"));
     }
     let mixed = replay("2024-01-01;x;y;1\n2024-01-02T00:00Z;y;x;1", 2).unwrap();
     assert_noted(mixed.notes(), "taken as UTC");
@@ -63,6 +67,12 @@ fn a_time_that_cannot_be_told_is_refused() {
         ("2024-01-01", "2024-02-30", "line 3, column `when`: `2024-02-30` is not a time"),
         ("2024-01-01", "25/01/24", "is not a time"),
         ("2024-01-01", "", "an empty cell is not a time"),
+        ("12.2023", "01.2024", "in another as a month and a year"),
+        ("2024.9", "2024.10", "in another as a year and a month"),
+        ("2024.1", "2024.10", "in another as a year and a month"),
+        ("31122023", "1022024", "in another as a day, a month and a year"),
+        ("12312023", "01022024", "in another as a month, a day and a year"),
+        ("1704067200000", "1704067201", "in another as epoch seconds and milliseconds"),
         ("2024-01-01", "45300", "`45300` is a number among dates"),
     ] {
         assert_refused(replay(&format!("{one};x;y;1\n{other};y;x;1"), 2), words);

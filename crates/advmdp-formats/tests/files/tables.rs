@@ -88,7 +88,7 @@ fn a_wrong_row_is_refused_with_its_line_column_and_value() {
     );
     assert_refused(
         least_loss("state,action,next_state,probability,loss,reward", 1),
-        "mean the same thing",
+        "do the same job",
     );
 }
 

@@ -168,7 +168,7 @@ class Mdp:
         """The optimal policy, or with `eta` the entropy solution.
 
         That is the occupancy q which minimises eta * <q, loss> + sum(q * log(q)), with rewards
-        negated and nothing rescaled.
+        negated and nothing rescaled. At each step, ended episodes are one more entry of q.
         """
         if eta is not None and not 0 <= eta < math.inf:
             raise ValueError(f"`eta` is {eta}, but must be a number from 0 up")
