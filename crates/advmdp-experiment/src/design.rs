@@ -213,21 +213,20 @@ impl Design {
         if mine.kind != theirs.kind {
             return Some(format!("its environment is `{}`, not `{}`", theirs.kind, mine.kind));
         }
-        if let Some(key) = differing(&mine.options, &theirs.options)
-            .or_else(|| differing(&mine.inputs, &theirs.inputs))
-        {
-            return Some(format!("its `{key}` is different"));
-        }
-        let unlike = |a: &LearnerDesign, b: &LearnerDesign| {
-            a.name == b.name && (a.kind != b.kind || a.options != b.options)
+        let input = || {
+            differing(&mine.inputs, &theirs.inputs).map(|key| format!("its `{key}` is different"))
         };
-        let changed = other
-            .learners
-            .iter()
-            .find(|theirs| self.learners.iter().any(|mine| unlike(mine, theirs)));
-        changed.map(|learner| {
-            format!("its learner `{}` has another kind or other options", learner.name)
-        })
+        let learner = |theirs: &LearnerDesign| {
+            let mine = self.learners.iter().find(|mine| mine.name == theirs.name)?;
+            let kind = (mine.kind != theirs.kind)
+                .then(|| format!("`kind` is `{}`, not `{}`", theirs.kind, mine.kind));
+            let change = kind.or_else(|| change(&mine.options, &theirs.options))?;
+            Some(format!("in its learner `{}`, {change}", theirs.name))
+        };
+        change(&mine.options, &theirs.options)
+            .map(|change| format!("its {change}"))
+            .or_else(input)
+            .or_else(|| other.learners.iter().find_map(learner))
     }
 
     /// Why this design is not `other`, or `other` with more seeds or learners, if it isn't.
@@ -239,9 +238,16 @@ impl Design {
         let seed = other.seeds.iter().find(|seed| self.seeds.binary_search(seed).is_err());
         self.conflict(other)
             .or_else(|| {
-                learner.map(|learner| format!("it also has the learner `{}`", learner.name))
+                learner.map(|learner| {
+                    format!(
+                        "it also has the learner `{}`, and learners can only be added",
+                        learner.name
+                    )
+                })
             })
-            .or_else(|| seed.map(|seed| format!("it also has the seed {seed}")))
+            .or_else(|| {
+                seed.map(|seed| format!("it also has the seed {seed}, and seeds can only be added"))
+            })
     }
 
     /// Adds the seeds and learners of a design that doesn't conflict.
@@ -265,6 +271,17 @@ impl Design {
             .into_iter()
             .collect();
     }
+}
+
+/// The first option that differs, with both its values.
+fn change(mine: &Grid, theirs: &Grid) -> Option<String> {
+    let key = differing(mine, theirs)?;
+    let shown = |grid: &Grid| match grid.get(key).map(Vec::as_slice) {
+        None => "the default".to_owned(),
+        Some([value]) => value.0.to_string(),
+        Some(values) => serde_json::json!(values).to_string(),
+    };
+    Some(format!("`{key}` is {}, not {}", shown(theirs), shown(mine)))
 }
 
 fn differing<'a, T: PartialEq>(

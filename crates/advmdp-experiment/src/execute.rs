@@ -1,5 +1,6 @@
 //! Making an experiment's runs: in parallel, with checkpoints, until told to stop.
 
+use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -48,11 +49,17 @@ pub(crate) fn run(experiment: &Experiment, ready: &Ready, options: &RunOptions) 
         environments,
         to_toml(design, &experiment.inputs, false)?,
     );
+    let claim = |out: &Path| {
+        let folder = Folder::claim(out, &manifest)?;
+        let names = jobs.iter().map(|(series, seed)| series.run_name(*seed));
+        folder.gather(out, design, names.collect())?;
+        Ok::<_, Error>(folder)
+    };
     let executor = Executor {
         experiment,
         ready,
         options,
-        folder: options.out.as_ref().map(|out| Folder::claim(out, &manifest)).transpose()?,
+        folder: options.out.as_deref().map(claim).transpose()?,
         failed: AtomicBool::new(false),
         played: Mutex::new(0.0),
         episodes: jobs

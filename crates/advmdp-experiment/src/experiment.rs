@@ -120,7 +120,7 @@ impl Experiment {
 
     /// Whether `folder` is free, or holds this experiment or one that it extends.
     pub fn fits(&self, folder: impl AsRef<Path>) -> bool {
-        Folder::check(folder.as_ref(), &self.design).is_ok()
+        Folder::check_with_shards(folder.as_ref(), &self.design, usize::MAX).is_ok()
     }
 
     /// Whether every run of `shard` is in its own folder inside `folder`, so that running it there

@@ -121,7 +121,16 @@ fn prepare(options: &Options, episodes: u64, inputs: &Inputs) -> Result<Prepared
         let weight = entry.options.number("weight").unwrap_or(1.0) / sharing as f64;
         weighted.extend(group.into_iter().map(|world| (weight, world)));
     }
-    let environment = ChangingWorlds::new(Worlds::new(weighted, schedule)?)?;
+    let worlds = Worlds::new(weighted, schedule)?;
+    let counts = worlds.counts(episodes);
+    let unplayed = counts.iter().filter(|&&count| count == 0.0).count();
+    if unplayed > 0 {
+        loader.notes.push(format!(
+            "{unplayed} of the {} worlds get none of the {episodes} episodes",
+            counts.len()
+        ));
+    }
+    let environment = ChangingWorlds::new(worlds)?;
     let parameters = loader.parameters.with("schedule", name);
     Ok(Prepared {
         parameters,

@@ -4,6 +4,7 @@
 //! everything under `state/`. A finished run is `state/NAME.json`, and one under way
 //! `state/NAME.checkpoint`. The files beside `state/` can all be made again from it.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
@@ -142,8 +143,15 @@ pub(crate) struct Folder {
 }
 
 impl Folder {
-    /// Checks, without touching it, that `path` is free or holds an experiment that `design` extends.
-    pub(crate) fn check(path: &Path, design: &Design) -> Result<()> {
+    /// Checks, without touching them, that `out` and the first `shards` in it are free or hold an
+    /// experiment that `design` extends.
+    pub(crate) fn check_with_shards(out: &Path, design: &Design, shards: usize) -> Result<()> {
+        Self::check(out, design)?;
+        let inside = if out.is_dir() { shard_folders(out)? } else { Vec::new() };
+        inside.iter().take(shards).try_for_each(|shard| Self::check(shard, design))
+    }
+
+    fn check(path: &Path, design: &Design) -> Result<()> {
         let refusal = match Manifest::read(path)? {
             Some(held) => design
                 .fails_to_extend(&held.design)
@@ -166,13 +174,10 @@ impl Folder {
     /// Takes `out`, or the shard's own folder inside it, for the experiment of `manifest`.
     pub(crate) fn claim(out: &Path, manifest: &Manifest) -> Result<Self> {
         let path = manifest.shard.map_or(out.to_owned(), |shard| out.join(shard.folder_name()));
-        Self::check(out, &manifest.design)?;
+        // Each shard is held to one of those before it, so that a thousand of them stay quick.
+        let shards = if manifest.shard.is_some() { 1 } else { usize::MAX };
+        Self::check_with_shards(out, &manifest.design, shards)?;
         Self::check(&path, &manifest.design)?;
-        if manifest.shard.is_none() && out.is_dir() {
-            shard_folders(out)?
-                .iter()
-                .try_for_each(|shard| Self::check(shard, &manifest.design))?;
-        }
         let state = path.join(STATE);
         let unwritable =
             |cause| Error::from(cause).at(format_args!("can't write in {}", path.display()));
@@ -209,6 +214,37 @@ impl Folder {
 
     pub(crate) fn record(&self, name: &str) -> Result<Option<Record>> {
         read_record(&self.path, name)
+    }
+
+    /// Copies in those of the `wanted` runs that have finished in `out`, or in any shard inside it.
+    /// They are there if the runs were once dealt out in another way.
+    pub(crate) fn gather(
+        &self,
+        out: &Path,
+        design: &Design,
+        mut wanted: BTreeSet<String>,
+    ) -> Result<()> {
+        wanted.retain(|name| !run_file(&self.path, name, "json").exists());
+        for other in std::iter::once(out.to_owned()).chain(shard_folders(out)?) {
+            if wanted.is_empty() {
+                break;
+            }
+            let files = fs::read_dir(other.join(STATE)).into_iter().flatten().flatten();
+            let name = |file: fs::DirEntry| {
+                wanted.get(file.file_name().to_str()?.strip_suffix(".json")?).cloned()
+            };
+            let names: Vec<String> = files.filter_map(name).collect();
+            let fits = |held: Manifest| design.conflict(&held.design).is_none();
+            if !names.is_empty() && Manifest::read(&other)?.is_some_and(fits) {
+                for name in names {
+                    if let Some(record) = read_record(&other, &name)? {
+                        self.finish(&name, &record)?;
+                        wanted.remove(&name);
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// `run`, moved on to its checkpoint if it has one.

@@ -97,7 +97,12 @@ fn random<E: Environment + 'static>(
             )?;
             let mut random = Random::new(seed, Stream::Instance);
             let mdp = Mdp::random(&layout, required(options, "successors")?, &mut random)?;
-            construct(&mdp, required(options, "phases")?, options, episodes, &mut random)
+            let phases: usize = required(options, "phases")?;
+            mdp_core::ensure!(
+                phases as u64 <= episodes,
+                "`phases` is {phases}, but there are only {episodes} episodes"
+            );
+            construct(&mdp, phases, options, episodes, &mut random)
         },
     )
     .with_key(horizon_key())

@@ -182,6 +182,9 @@ fn draw_panel(panel: &Panel, area: &Area) -> Drawn {
         .x_desc(shortened(&panel.x_label, 64))
         .y_desc("regret")
         .draw()?;
+    // Many bands, one over another, must still let the lines through.
+    let curves = panel.lines.iter().filter(|line| !matches!(line.pen, Pen::Guide(_))).count();
+    let opacity = (1.0 / curves as f64).min(0.2);
     for line in &panel.lines {
         let (style, dashes) = line.pen.look();
         let shown = |point: &(f64, Estimate)| x.shows(point.0) && y.shows(point.1.mean);
@@ -196,7 +199,7 @@ fn draw_panel(panel: &Panel, area: &Area) -> Drawn {
                 .filter_map(|(at, estimate)| Some((*at, y.clamp(estimate.low?))));
             let band: Vec<_> = highs.chain(lows).collect();
             chart.draw_series(
-                (!band.is_empty()).then(|| Polygon::new(band, style.color.mix(0.2))),
+                (!band.is_empty()).then(|| Polygon::new(band, style.color.mix(opacity))),
             )?;
             let means = stretch.iter().map(|(at, estimate)| (*at, estimate.mean));
             match dashes {

@@ -6,7 +6,7 @@ h1,h2,h3,p,td,summary{overflow-wrap:anywhere}h2{margin-top:2.2rem;border-bottom:
 svg{max-width:100%;height:auto}.scroll{overflow-x:auto}p{max-width:46rem}\
 table{border-collapse:collapse;margin:.6rem 0;font-variant-numeric:tabular-nums}\
 th,td{text-align:left;vertical-align:top;padding:.2rem 1.4rem .2rem 0;border-bottom:1px solid #e6e6e6}\
-td{min-width:4rem}.number{text-align:right;white-space:nowrap}summary{cursor:pointer}\
+td{min-width:7rem}td.number{min-width:4rem}.number{text-align:right;white-space:nowrap}summary{cursor:pointer}\
 pre{background:#f6f6f6;padding:.8rem;overflow-x:auto;font-size:.85rem}";
 
 fn escaped(text: &str) -> String {

@@ -66,14 +66,8 @@ pub(crate) fn html(results: &Results) -> Result<String> {
         page.table([Text("input"), Text("SHA-256 of its text")], hashes);
     }
     let seeds: Vec<String> = design.seeds.iter().map(u64::to_string).collect();
-    page.element(
-        "p",
-        &format!(
-            "The algorithms are of revision {}. The seeds are {}.",
-            design.revision,
-            seeds.join(", ")
-        ),
-    );
+    let (revision, seeds) = (design.revision, seeds.join(", "));
+    page.element("p", &format!("Revision of the algorithms: {revision}. Seeds: {seeds}."));
     page.folded("As TOML", |page| page.element("pre", &results.manifest.resolved));
     Ok(page.finish())
 }
@@ -85,6 +79,10 @@ fn sweep(page: &mut Page, all: &[Runs], key: &str) -> Result<()> {
     }
     page.element("h2", &format!("Sweep over {key}"));
     page.plot(&svg(&[sweep_row(&sweeps, key)])?);
+    if sweeps.iter().any(|sweep| sweep.points[0].0 <= 0.0) {
+        // No power describes a sweep through 0.
+        return Ok(());
+    }
     let rows = sweeps.iter().map(|sweep| {
         let of_seed = |seed: usize| {
             sweep.points.iter().map(|(x, runs)| (*x, runs.records[seed].regret())).collect()

@@ -21,6 +21,17 @@ pub(super) fn by_problem<'a>(all: &'a [Runs<'a>]) -> impl Iterator<Item = &'a [R
     all.chunk_by(|a, b| a.series.problem == b.series.problem)
 }
 
+/// As many of `all` as a plot can tell apart, in their order. The learners take turns at a place.
+fn shown<T>(all: &[T], learner: impl Fn(&T) -> usize) -> Vec<&T> {
+    let mut counts = std::collections::BTreeMap::new();
+    let mut turn = |item| *counts.entry(learner(item)).and_modify(|turn| *turn += 1).or_insert(0);
+    let mut turns: Vec<(usize, usize)> = all.iter().map(&mut turn).zip(0..).collect();
+    turns.sort_unstable();
+    turns.truncate(MOST_LINES);
+    turns.sort_unstable_by_key(|&(_, place)| place);
+    turns.into_iter().map(|(_, place)| &all[place]).collect()
+}
+
 fn pens<'a>(kinds: impl Iterator<Item = &'a str>) -> Vec<Pen> {
     let (mut count, mut grey) = (0, false);
     let pen = |kind| {
@@ -70,7 +81,7 @@ pub fn guides(lines: &[Line], exponents: impl Iterator<Item = Option<f64>>) -> V
 
 /// One problem's regret curves, on linear and on log-log axes.
 pub(super) fn regret_row(problem: &[Runs], design: &Design) -> Row {
-    let shown = &problem[..problem.len().min(MOST_LINES)];
+    let shown = shown(problem, |runs| runs.series.learner);
     let lines: Vec<Line> = shown
         .iter()
         .zip(pens(shown.iter().map(|runs| runs.kind)))
@@ -84,7 +95,7 @@ pub(super) fn regret_row(problem: &[Runs], design: &Design) -> Row {
     let title = match (&problem[0].problem.swept, problem.len() - shown.len()) {
         (swept, 0) if swept.is_empty() => format!("Regret: {spread}"),
         (swept, 0) => describe(swept),
-        (swept, _) => label(&format!("The first {MOST_LINES} of {} curves", problem.len()), swept),
+        (swept, _) => label(&format!("{MOST_LINES} of the {} curves", problem.len()), swept),
     };
     let panel = |title: String, log: bool, lines| Panel {
         title,
@@ -93,17 +104,24 @@ pub(super) fn regret_row(problem: &[Runs], design: &Design) -> Row {
         log_y: log,
         lines,
     };
-    vec![
-        panel(title, false, lines.clone()),
-        panel("The same on log-log axes".to_owned(), true, [lines, guides].concat()),
-    ]
+    let log_title = if title.ends_with(&spread) {
+        "The same on log-log axes".to_owned()
+    } else {
+        format!("On log-log axes: {spread}")
+    };
+    vec![panel(title, false, lines.clone()), panel(log_title, true, [lines, guides].concat())]
 }
 
 pub(crate) fn regret_svg(all: &[Runs], design: &Design) -> Result<String> {
-    svg(&by_problem(all)
-        .take(MOST_ROWS)
-        .map(|problem| regret_row(problem, design))
-        .collect::<Vec<_>>())
+    let mut rows: Vec<Row> =
+        by_problem(all).take(MOST_ROWS).map(|problem| regret_row(problem, design)).collect();
+    let problems = by_problem(all).count();
+    if problems > rows.len() {
+        for (number, row) in (1..).zip(&mut rows) {
+            row[0].title = format!("{number} of {problems}: {}", row[0].title);
+        }
+    }
+    svg(&rows)
 }
 
 /// The series that differ only in the swept number `key`, in its order.
@@ -130,8 +148,8 @@ pub(super) fn sweeps<'a>(all: &'a [Runs<'a>], key: &str) -> Vec<Sweep<'a>> {
 
 /// The final regret against the swept number `key`.
 pub(super) fn sweep_row(sweeps: &[Sweep], key: &str) -> Row {
-    let shown = &sweeps[..sweeps.len().min(MOST_LINES)];
-    let line = |(sweep, pen): (&Sweep, Pen)| Line {
+    let shown = shown(sweeps, |sweep| sweep.points[0].1.series.learner);
+    let line = |(sweep, pen): (&&Sweep, Pen)| Line {
         label: sweep.label.clone(),
         pen,
         points: sweep.points.iter().map(|(x, runs)| (*x, Estimate::of(&runs.regrets()))).collect(),

@@ -53,6 +53,34 @@ fn more_seeds_and_learners_extend_a_folder() {
 }
 
 #[test]
+fn finished_runs_are_kept_however_they_are_dealt_out_next() {
+    let sandbox = Sandbox::new(SMALL);
+    let records = |folder: &str| -> Vec<_> {
+        let files = sandbox.snapshot(&format!("out/{folder}state")).into_iter();
+        files.filter(|(_, bytes)| bytes.starts_with(b"{\"seconds")).map(|file| file.1).collect()
+    };
+    // A run that was made again would have another time in its record.
+    let are_kept = |old: &str, new: &str| records(old).iter().all(|it| records(new).contains(it));
+    sandbox.ok("run e.toml --out out --shard 1/2");
+    sandbox.ok("run e.toml --out out --shard 1/4");
+    sandbox.ok("run e.toml --out out");
+    sandbox.ok("run e.toml --out out --shard 0/3");
+    assert_eq!([records("shard-1-of-2/").len(), records("shard-0-of-3/").len()], [3, 2]);
+    assert!(are_kept("shard-1-of-4/", "shard-1-of-2/") && are_kept("shard-1-of-2/", ""));
+    assert!(are_kept("shard-0-of-3/", ""));
+}
+
+#[test]
+fn a_shard_is_not_put_beside_those_of_another_experiment() {
+    let sandbox = Sandbox::new(SMALL);
+    sandbox.ok("run e.toml --shard 0/2");
+    let other = "run e.toml --shard 1/2 --episodes 50";
+    sandbox.fails(&format!("{other} --out results/e"), 2, &["shard-0-of-2 holds a different"]);
+    assert!(!sandbox.path("results/e/shard-1-of-2").exists());
+    assert!(sandbox.ok(other).contains("e-2"));
+}
+
+#[test]
 fn a_folder_of_something_else_is_refused_and_left_alone() {
     let bandit = "episodes = 500\nseeds = 2\n[environment]\nkind = 'files'\n[[environment.world]]\npreferences = 'm.txt'\n[[learner]]\nkind = 'soft-backup'\n";
     let sandbox = Sandbox::new(bandit);
@@ -62,12 +90,16 @@ fn a_folder_of_something_else_is_refused_and_left_alone() {
     sandbox.fails(
         "run e.toml --out out --episodes 501",
         2,
-        &["different experiment", "`episodes`"],
+        &["different experiment", "`episodes` is 500, not 501"],
     );
     sandbox.fails("run e.toml --out out --episodes 501 --shard 0/2", 2, &["different experiment"]);
     sandbox.fails("run e.toml --out out --seeds 1", 2, &["also has the seed 1"]);
     sandbox.write("tuned.toml", &format!("{bandit}batch = 3"));
-    sandbox.fails("run tuned.toml --out out", 2, &["learner `soft-backup`"]);
+    sandbox.fails(
+        "run tuned.toml --out out",
+        2,
+        &["learner `soft-backup`, `batch` is the default, not 3"],
+    );
     sandbox.write("m.txt", "0.5 0.8\n0.2 0.5\n");
     sandbox.fails("run e.toml --out out", 2, &["world.1.preferences"]);
     assert!(sandbox.snapshot("out") == before);

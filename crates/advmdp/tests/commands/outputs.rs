@@ -165,3 +165,47 @@ fn every_example_runs_as_printed() {
     sandbox.ok("run --episodes 300 --seeds 2 --out built-in");
     assert_eq!(sandbox.read("built-in/curves.csv"), sandbox.read("demo/curves.csv"));
 }
+
+#[test]
+fn a_crowded_plot_keeps_a_curve_of_every_learner() {
+    let batches: Vec<u32> = (1..=30).collect();
+    let sandbox =
+        Sandbox::new(&format!("{SMALL}batch = {batches:?}\n[[learner]]\nkind = 'global'"));
+    sandbox.ok("run e.toml --out out --seeds 1 --episodes 50");
+    let plot = sandbox.read("out/regret.svg");
+    assert!(["24 of the 32 curves", "uniform", "global"].iter().all(|text| plot.contains(text)));
+    assert!(plot.contains("batch = 22") && !plot.contains("batch = 23"));
+}
+
+#[test]
+fn a_world_that_is_never_played_is_pointed_out() {
+    let world =
+        |weight| format!("[[environment.world]]\npreferences = 'm.txt'\nweight = {weight}\n");
+    let (rare, usual) = (world(1), world(1000));
+    let sandbox = Sandbox::new(&format!(
+        "episodes = 100\n[[learner]]\nkind = 'uniform'\n[environment]\nkind = 'files'\n{rare}{usual}"
+    ));
+    sandbox.write("m.txt", "0.5 0.7\n0.3 0.5\n");
+    assert!(sandbox.run("run e.toml").2.contains("1 of the 2 worlds get none"));
+    assert_eq!(sandbox.run("run e.toml --episodes 1001").2, "");
+    sandbox.write("e.toml", &SMALL.replace("arms = 3", "arms = 3\nphases = 3000"));
+    sandbox.fails("run e.toml", 2, &["`phases` is 3000", "2000 episodes"]);
+}
+
+#[test]
+fn with_theory_the_exploration_rate_follows_a_learning_rate_set_by_hand() {
+    let learner =
+        |kind| format!("[[learner]]\nkind = '{kind}'\ntuning = 'theory'\nlearning_rate = 0.01\n");
+    let sandbox = Sandbox::new(&format!(
+        "episodes = 100\nenvironment = {{ kind = 'hard-preference', horizon = 1, width = 1, arms = 4 }}\n{}{}",
+        learner("global"),
+        learner("dueling-exp3")
+    ));
+    sandbox.ok("run e.toml --out out");
+    let summary = sandbox.json("out/summary.json");
+    // γ² is ηS²K / 2H for the first, and ηK for the second.
+    for (learner, square) in [(0, 0.02), (1, 0.04)] {
+        let rate = summary["learners"][learner]["parameters"]["exploration_rate"].as_f64().unwrap();
+        assert!((rate * rate - square).abs() < 1e-12, "{learner}: {rate}");
+    }
+}
