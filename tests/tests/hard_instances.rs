@@ -230,7 +230,7 @@ fn gaps_and_bounds_have_their_worked_values() {
         (bounds::preference_lower(5, 5, 8, million), 1e5, true, false),
         (bounds::global_upper(5, 17, 8, million), 2_629_105.6, true, true),
         (bounds::global_upper(5, 17, 8, 1000), 26_291.056, false, true),
-        (bounds::policy_optimization_upper(2, 8, 8, million), 2_560_025.0, true, false),
+        (bounds::policy_optimization_upper(2, 8, 8, million), 2_560_025.0, false, false),
         (bounds::unknown_transitions_upper(8, 8, 8, million), 86_016_000.0, true, false),
         (bounds::dynamics_upper(3, 4, 4, million), 64_000.0, true, false),
         (bounds::dynamics_lower(3, 4, 4, million), 500.0, true, true),
@@ -238,5 +238,26 @@ fn gaps_and_bounds_have_their_worked_values() {
     ] {
         assert_relative_eq!(bound.value(), value, max_relative = 1e-6);
         assert_eq!((bound.applies(), bound.is_explicit()), (applies, explicit), "{bound:?}");
+    }
+}
+
+#[test]
+fn an_upper_bound_applies_just_where_its_learner_needs_no_clipping() {
+    type Upper = fn(usize, usize, usize, u64) -> bounds::Bound;
+    let theory = mdp_core::Options::new().with("tuning", "theory");
+    let unknown = theory.clone().with("transitions", "unknown");
+    let instance = hard_preference(5, 4, 4, 0.05, 0).unwrap();
+    for (upper, kind, options) in [
+        (bounds::global_upper as Upper, preference::global(), &theory),
+        (bounds::policy_optimization_upper, preference::policy_optimization(), &theory),
+        (bounds::unknown_transitions_upper, preference::policy_optimization(), &unknown),
+    ] {
+        let least = (1..).find(|&episodes| upper(5, 17, 4, episodes).applies()).unwrap();
+        let warns = |episodes| {
+            let setting = instance.setting().clone().with_episodes(episodes).unwrap();
+            let agent = mdp_core::Agent::new(&kind, &setting, options, 0).unwrap();
+            agent.warnings().iter().any(|warning| warning.contains("doesn't cover"))
+        };
+        assert_eq!((warns(least - 1), warns(least)), (true, false), "{} {least}", kind.name());
     }
 }

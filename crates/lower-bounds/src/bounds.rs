@@ -17,6 +17,9 @@
 //!
 //! An order is evaluated with the constant 1, and without any logarithm that its theorem hides.
 //! Compare its slope with a measurement, never its level.
+//!
+//! The proofs of Pref's Theorems 3, 4 and 11 need γ ≤ ½. The printed conditions on T don't ensure
+//! that, so each bound here also has the condition that does.
 
 /// A theorem's bound on the expected regret, at one size.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,8 +104,10 @@ pub fn preference_lower(horizon: usize, states: usize, arms: usize, episodes: u6
 pub fn global_upper(horizon: usize, states: usize, arms: usize, episodes: u64) -> Bound {
     let [h, s, k, t] = floats(horizon, states, arms, episodes);
     let size = s * s * k * libm::log(s * k);
-    Bound::explicit("4·(H²S²K·log(SK))^⅓·T^⅔", 4.0 * two_thirds(h * h * size, t))
-        .given("T ≥ 8·S²K·log(SK) / H²", t >= 8.0 * size / (h * h))
+    Bound::explicit("4·(H²S²K·log(SK))^⅓·T^⅔", 4.0 * two_thirds(h * h * size, t)).given(
+        "T ≥ S²K·log(SK)·max(8 / H², √8 / H)",
+        t >= size * (8.0 / (h * h)).max(8.0_f64.sqrt() / h),
+    )
 }
 
 /// What is claimed for `policy-optimization` with known transitions:
@@ -118,8 +123,8 @@ pub fn policy_optimization_upper(
     let size = s * libm::pow(k, 5.0);
     let value = h * h * (two_thirds(size, t) + h * h * libm::cbrt(t / size));
     Bound::order("(H⁶SK⁵)^⅓·T^⅔ + H⁴·(T / SK⁵)^⅓", value).given(
-        "T ≥ SK⁵·log K / (αH³), taking the unstated α as 1",
-        t >= size * libm::log(k) / (h * h * h),
+        "T ≥ (64/3)^(3/2)·SK⁵·log K / H³, which stands for the printed one with its unstated α",
+        t >= libm::pow(64.0 / 3.0, 1.5) * size * libm::log(k) / (h * h * h),
     )
 }
 
@@ -134,8 +139,10 @@ pub fn unknown_transitions_upper(
     let [h, s, k, t] = floats(horizon, states, arms, episodes);
     let size = s * libm::pow(k, 5.0);
     let value = h * h * (two_thirds(h * size, t) + s * k * t.sqrt());
-    Bound::order("(H⁷SK⁵)^⅓·T^⅔ + H²SK·√T", value)
-        .given("T ≥ 6·H^(5/2)·log K / √(SK⁵)", t >= 6.0 * h * h * (h / size).sqrt() * libm::log(k))
+    Bound::order("(H⁷SK⁵)^⅓·T^⅔ + H²SK·√T", value).given(
+        "T ≥ log K·max(6·H^(5/2) / √(SK⁵), √8·SK⁵ / H²)",
+        t >= libm::log(k) * (6.0 * h * h * (h / size).sqrt()).max(8.0_f64.sqrt() * size / (h * h)),
+    )
 }
 
 /// N, the number of trajectories through layers of `width` states, and T.
