@@ -28,10 +28,16 @@ pub fn arg_max(values: &[f64]) -> usize {
 /// The index of the first least of `values`.
 #[inline]
 pub fn arg_min(values: &[f64]) -> usize {
-    let least = values
-        .iter()
-        .fold(f64::INFINITY, |least, &value| if value < least { value } else { least });
-    values.iter().position(|&value| value == least).unwrap_or(0)
+    first_least(values.iter().copied()).0
+}
+
+/// The same index, with its value. It makes one pass, with no branch to mispredict.
+#[inline]
+pub(crate) fn first_least(values: impl Iterator<Item = f64>) -> (usize, f64) {
+    values.enumerate().fold((0, f64::INFINITY), |(best, least), (index, value)| {
+        let is_less = value < least;
+        (std::hint::select_unpredictable(is_less, index, best), if is_less { value } else { least })
+    })
 }
 
 /// The inner product, in four fixed lanes: it vectorises, and has the same bits everywhere.

@@ -1,6 +1,6 @@
 //! Dynamic programming on a known MDP.
 
-use crate::numerics::{arg_max, arg_min, dot};
+use crate::numerics::{arg_max, dot, first_least};
 use crate::passes::{Passes, at_start};
 use crate::{Action, Mdp, Policy, Result, State, ensure};
 
@@ -77,10 +77,10 @@ impl Mdp {
     pub(crate) fn least_loss(&self, losses: &[f64], mut chosen: impl FnMut(State, Action)) -> f64 {
         let mut passes = Passes::default();
         let values = passes.backward(self, |state, pairs, next| {
-            next.iter_mut().zip(&losses[pairs]).for_each(|(next, loss)| *next += loss);
-            let best = arg_min(next);
+            let (best, least) =
+                first_least(next.iter().zip(&losses[pairs]).map(|(next, loss)| next + loss));
             chosen(state, Action::new(best));
-            next[best]
+            least
         });
         at_start(self, values)
     }

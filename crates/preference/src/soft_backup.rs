@@ -34,7 +34,7 @@ use rates::Formulas;
 /// | tuning | η at episode t | γ | episodes in a batch |
 /// |---|---|---|---|
 /// | `theory` | (log²A / (SK·t²))^⅓ | min(1, (SK·log A / t)^⅓) / H | SK / (γH²) |
-/// | `practical` | 12 times that | that, times H/5 kept within 1 to 1.5 | t/100, kept within 1 to 8 times that |
+/// | `practical` | 12 times that | that, times H/5 kept within 1 to 1.5 | t/1000, kept within 1 to 8 times that |
 ///
 /// `practical` also caps a charge at 1 / (0.015·η).
 ///

@@ -19,9 +19,10 @@ fn practical_boost(horizon: f64) -> f64 {
 }
 
 /// With `practical`, a plan is held for up to 8 times the derivation's batch, as long as that is
-/// under a hundredth of the episodes so far. So few episodes hardly change the next plan.
+/// under a thousandth of the episodes so far. So few episodes hardly change the next plan, and
+/// the learner is hardly any later in following a change.
 fn practical_batch(batch: f64, episodes: f64) -> f64 {
-    (episodes / 100.0).min(8.0 * batch).max(batch)
+    (episodes / 1000.0).min(8.0 * batch).max(batch)
 }
 
 /// The formulas, and whatever was set by hand in their place.

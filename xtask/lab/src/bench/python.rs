@@ -10,7 +10,7 @@ use mdp_core::{Error, Result, ensure};
 
 use super::Row;
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 15;
 /// The interpreter on the path, then a virtual environment's.
 const PYTHON: [&str; 2] =
     if cfg!(windows) { ["python", "Scripts/python.exe"] } else { ["python3", "bin/python"] };

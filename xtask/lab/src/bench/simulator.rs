@@ -19,7 +19,7 @@ pub(super) fn rows() -> Result<Vec<Row>> {
         against_bare_loop(
             "`soft-backup`, an episode with exact regret (horizon 5, width 8, 6 arms, T = 10⁷)",
             small,
-            5,
+            15,
             2.0,
         )?,
         against_bare_loop(
@@ -87,5 +87,5 @@ fn threads() -> Result<Row> {
         learner = [{ kind = 'soft-backup' }]";
     let experiment = Experiment::from_toml(toml, "", &Catalogue::new())?;
     let on = |threads| experiment.run(&RunOptions::new().threads(threads));
-    Ok(Row::faster("8 seeds on 2 threads", "1 thread", side_by_side(5, || on(2), || on(1))?, 1.8))
+    Ok(Row::faster("8 seeds on 2 threads", "1 thread", side_by_side(15, || on(2), || on(1))?, 1.8))
 }

@@ -15,11 +15,15 @@ const SEEDS: usize = 8;
 
 pub(super) fn learners(lab: &mut Lab) -> Result<Section> {
     let lock = |horizon: u32| Instance::new("lock").with("horizon", horizon).with("arms", 4);
+    let adaptive =
+        |period: u32| Instance::grid("adaptive-preference", [3, 3, 4]).with("period", period);
     let duels = [
         Instance::grid("hard-preference", [5, 4, 8]).with("gap", 0.05),
         Instance::grid("random-preference", [5, 8, 6]),
         Instance::grid("random-preference", [5, 8, 6]).with("phases", 2),
         Instance::grid("random-preference", [4, 4, 4]),
+        adaptive(1_000),
+        adaptive(100_000),
         lock(4),
         lock(8),
         lock(40),
