@@ -205,3 +205,26 @@ fn the_last_outcome_alone_is_enough_to_learn_from() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_loss_counts_even_if_its_episodes_are_always_cut_short() -> Result<()> {
+    // The first action loses 1, and nothing is ever seen after it.
+    let layout = Layout::new(&[vec![2], vec![1]], &[1.0])?;
+    let setting = Setting::unknown_transitions(&layout, Feedback::Losses)?;
+    for kind in learners() {
+        let (mut agent, mut losses) = (Agent::new(&kind, &setting, &Options::new(), 0)?, 0);
+        for _ in 0..1000 {
+            let mut episode = agent.begin()?;
+            let first = agent.act(&mut episode, State::new(0))?.index();
+            episode.record(0, Some((1 - first) as f64))?;
+            if first == 1 {
+                agent.act(&mut episode, State::new(1))?;
+                episode.record(1, Some(0.0))?;
+            }
+            agent.finish(&episode)?;
+            losses += 1 - first;
+        }
+        assert!(losses < 100, "{kind:?} lost {losses}");
+    }
+    Ok(())
+}

@@ -85,13 +85,14 @@ impl Seen {
     }
 
     /// The mean and the variance of the loss plus the next state's value, and the number of visits
-    /// that they rest on. In the `last` layer there is no next state. A step that has never been
-    /// answered is taken to lose nothing, so that what follows it can still be learned.
-    fn moments(&self, values: &[f64], last: bool) -> Option<(f64, f64, f64)> {
+    /// that they rest on. Where no next state has been seen, as in the last layer or when episodes
+    /// are cut short, the future loses nothing. So does a step that has never been answered, so
+    /// that what follows it can still be learned.
+    fn moments(&self, values: &[f64]) -> Option<(f64, f64, f64)> {
         let (mut mean, mut visits) =
             (self.losses / self.outcomes.max(1) as f64, self.outcomes as f64);
         let mut variance = self.squares / self.outcomes.max(1) as f64 - mean * mean;
-        if !last {
+        if !self.next.is_empty() {
             let next = || self.next.iter().map(|&(state, n)| (n as f64, values[state.index()]));
             let moves: f64 = next().map(|(n, _)| n).sum();
             let later = next().map(|(n, value)| n * value).sum::<f64>() / moves;
@@ -150,7 +151,7 @@ impl Ucbvi {
                 }
                 self.action_values.clear();
                 for seen in &self.memory.seen[layout.pairs(state)] {
-                    let moments = seen.moments(&self.state_values, steps_left == 1.0);
+                    let moments = seen.moments(&self.state_values);
                     let value = moments.map_or(f64::NEG_INFINITY, |(mean, variance, visits)| {
                         mean - self.bonus(variance, visits, steps_left, confidence)
                     });

@@ -81,9 +81,11 @@ impl DuelingExp3 {
             states * libm::log(arms) / (self.tuning.episodes(self.number) * arms.sqrt()),
         );
         let (speed, exploration) = if self.tuning.theory { (1.0, 1.0) } else { PRACTICAL };
+        // With `theory`, γ follows from an η that was set by hand.
+        let root_in_force = self.by_hand.0.filter(|_| self.tuning.theory).map_or(root, f64::sqrt);
         (
             self.by_hand.0.unwrap_or(speed * root * root),
-            self.by_hand.1.unwrap_or(exploration * root * arms.sqrt()),
+            self.by_hand.1.unwrap_or(exploration * root_in_force * arms.sqrt()),
         )
     }
 

@@ -46,9 +46,14 @@ struct Rates {
 }
 
 /// The η and γ of Theorem 3, before γ is clipped to ½.
-fn theorem_rates(Sizes { horizon, states, arms }: Sizes, episodes: f64) -> Rates {
+fn theorem_rates(
+    Sizes { horizon, states, arms }: Sizes,
+    episodes: f64,
+    learning_rate: Option<f64>,
+) -> Rates {
     let (size, log) = (states * states * arms, libm::log(states * arms));
-    let learning_rate = libm::cbrt(horizon * log * log / (size * episodes * episodes));
+    let learning_rate = learning_rate
+        .unwrap_or_else(|| libm::cbrt(horizon * log * log / (size * episodes * episodes)));
     Rates { learning_rate, exploration_rate: (learning_rate * size / (2.0 * horizon)).sqrt() }
 }
 
@@ -95,8 +100,14 @@ impl Global {
         Ok(learner)
     }
 
+    /// With `theory`, γ follows from an η that was set by hand.
+    fn theorem(&self, episodes: f64) -> Rates {
+        let by_hand = self.options.number("learning_rate").filter(|_| self.tuning.theory);
+        theorem_rates(self.sizes, episodes, by_hand)
+    }
+
     fn rates_for(&self, episodes: f64) -> Rates {
-        let theorem = theorem_rates(self.sizes, episodes);
+        let theorem = self.theorem(episodes);
         let factors = if self.tuning.theory {
             Rates { learning_rate: 1.0, exploration_rate: 1.0 }
         } else {
@@ -188,7 +199,8 @@ impl Learner for Global {
     }
 
     fn learn(&mut self, episode: &Episode) -> Result<()> {
-        let arms = self.charges.arms();
+        let (arms, counted) = (self.charges.arms(), u64::from(!episode.steps().is_empty()));
+        self.charges.episodes += counted;
         let explored = episode
             .steps()
             .iter()
@@ -199,10 +211,11 @@ impl Learner for Global {
                 one_sided(Pair::from_action(step.action(), arms), outcome, arms, step.note());
             let total = self.charges.total_mut(step.state(), arm);
             let before = std::mem::replace(total, *total + charge);
-            self.solve(self.rates.learning_rate)
-                .inspect_err(|_| *self.charges.total_mut(step.state(), arm) = before)?;
+            self.solve(self.rates.learning_rate).inspect_err(|_| {
+                *self.charges.total_mut(step.state(), arm) = before;
+                self.charges.episodes -= counted;
+            })?;
         }
-        self.charges.episodes += u64::from(!episode.steps().is_empty());
         Ok(())
     }
 
@@ -225,7 +238,7 @@ impl Learner for Global {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let wanted = theorem_rates(self.sizes, self.episodes).exploration_rate;
+        let wanted = self.theorem(self.episodes).exploration_rate;
         let clipped =
             self.tuning.theory && wanted > 0.5 && self.options.number("exploration_rate").is_none();
         let warning = || {
