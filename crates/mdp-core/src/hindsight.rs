@@ -54,6 +54,6 @@ impl Hindsight {
     }
 
     pub(crate) fn best_loss(&self) -> f64 {
-        self.mdp.as_ref().map_or(0.0, |mdp| mdp.least_loss(&self.totals(), |_, _| {}))
+        self.mdp.as_ref().map_or(0.0, |mdp| mdp.least_loss(&self.totals(), |_| {}))
     }
 }

@@ -65,21 +65,19 @@ impl Mdp {
     /// The policy with the least expected total of `losses`, one for each pair.
     pub fn optimum(&self, losses: &[f64]) -> Result<Optimum> {
         self.layout().check_pairs("losses", losses)?;
-        let mut actions = vec![Action(0); self.layout().state_count()];
-        let value = self.least_loss(losses, |state, action| actions[state.index()] = action);
+        let mut probabilities = vec![0.0; losses.len()];
+        let value = self.least_loss(losses, |pair| probabilities[pair] = 1.0);
         ensure!(value.is_finite(), "the losses are too large: their total overflows");
-        Ok(Optimum {
-            value,
-            policy: Policy::deterministic(self.layout(), |state| actions[state.index()])?,
-        })
+        Ok(Optimum { value, policy: Policy::unchecked(self.layout(), probabilities) })
     }
 
-    pub(crate) fn least_loss(&self, losses: &[f64], mut chosen: impl FnMut(State, Action)) -> f64 {
+    /// The optimum's value. `chosen` is given the best pair of each state.
+    pub(crate) fn least_loss(&self, losses: &[f64], mut chosen: impl FnMut(usize)) -> f64 {
         let mut passes = Passes::default();
-        let values = passes.backward(self, |state, pairs, next| {
-            let (best, least) =
-                first_least(next.iter().zip(&losses[pairs]).map(|(next, loss)| next + loss));
-            chosen(state, Action::new(best));
+        let values = passes.backward(self, |_, pairs, next| {
+            let totals = next.iter().zip(&losses[pairs.clone()]).map(|(next, loss)| next + loss);
+            let (best, least) = first_least(totals);
+            chosen(pairs.start + best);
             least
         });
         at_start(self, values)

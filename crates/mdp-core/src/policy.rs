@@ -52,7 +52,7 @@ impl Policy {
             normalise(&mut probabilities[layout.pairs(state)])
                 .map_err(|error| error.at(layout.describe(state)))?;
         }
-        Ok(Self { layout: layout.clone(), probabilities, stamp: Stamp::fresh() })
+        Ok(Self::unchecked(layout, probabilities))
     }
 
     /// The policy that plays every action of a state equally often.
@@ -61,6 +61,10 @@ impl Policy {
         for pairs in layout.states().map(|state| layout.pairs(state)) {
             probabilities.resize(pairs.end, 1.0 / pairs.len() as f64);
         }
+        Self::unchecked(layout, probabilities)
+    }
+
+    pub(crate) fn unchecked(layout: &Layout, probabilities: Vec<f64>) -> Self {
         Self { layout: layout.clone(), probabilities, stamp: Stamp::fresh() }
     }
 
@@ -77,7 +81,7 @@ impl Policy {
             );
             probabilities[pairs.start + action] = 1.0;
         }
-        Ok(Self { layout: layout.clone(), probabilities, stamp: Stamp::fresh() })
+        Ok(Self::unchecked(layout, probabilities))
     }
 
     /// The layers that it acts in.

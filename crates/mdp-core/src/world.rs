@@ -233,11 +233,12 @@ impl Sampler {
     #[inline]
     pub fn outcome(&self, pair: usize, random: &mut Random) -> f64 {
         let outcome = self.cells[pair].outcome;
-        if self.noisy {
-            f64::from(u8::from(random.bits() < outcome))
+        // A choice between two floats compiles to a branch, which a fair duel mispredicts.
+        f64::from_bits(if self.noisy {
+            std::hint::select_unpredictable(random.bits() < outcome, 1.0_f64.to_bits(), 0)
         } else {
-            f64::from_bits(outcome)
-        }
+            outcome
+        })
     }
 
     /// The state after `pair`, which must not be in the last layer.

@@ -164,7 +164,7 @@ impl Environment for Worlds {
         {
             losses.iter_mut().zip(world.losses()).for_each(|(total, loss)| *total += count * loss);
         }
-        Ok(Some(self.worlds[0].mdp().least_loss(&losses, |_, _| {})))
+        Ok(Some(self.worlds[0].mdp().least_loss(&losses, |_| {})))
     }
 
     fn loss_unit(&self) -> f64 {
