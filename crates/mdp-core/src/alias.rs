@@ -38,13 +38,18 @@ impl AliasTables {
             .extend(values.iter().map(|&value| Bucket { threshold: 0, values: [value; 2] }));
         let buckets = &mut self.buckets[first..];
         self.scaled.clear();
-        self.small.clear();
-        self.large.clear();
-        for (index, probability) in probabilities.iter().enumerate() {
-            let scaled = probability * values.len() as f64;
-            self.scaled.push(scaled);
-            if scaled < 1.0 { &mut self.small } else { &mut self.large }.push(index as u32);
+        self.scaled.extend(probabilities.iter().map(|p| p * values.len() as f64));
+        // Each index is written to both lists and kept in one, which needs no branch.
+        let (mut smalls, mut larges) = (0, 0);
+        self.small.resize(values.len(), 0);
+        self.large.resize(values.len(), 0);
+        for (index, &scaled) in (0..).zip(&self.scaled) {
+            (self.small[smalls], self.large[larges]) = (index, index);
+            let is_small = usize::from(scaled < 1.0);
+            (smalls, larges) = (smalls + is_small, larges + 1 - is_small);
         }
+        self.small.truncate(smalls);
+        self.large.truncate(larges);
         while let (Some(small), Some(&large)) = (self.small.pop(), self.large.last()) {
             let (small, donor) = (small as usize, large as usize);
             buckets[small].threshold = threshold(self.scaled[small]);

@@ -55,8 +55,37 @@ pub(super) struct Planner {
     ended_loss: f64,
     pub(super) formulas: Formulas,
     passes: Passes,
+    exponentials: Exponentials,
+}
+
+/// The pairs of one state that matter, with their weights.
+#[derive(Debug, Default)]
+struct Exponentials {
     actions: Vec<u32>,
     weights: Vec<f64>,
+    by_action: Vec<f64>,
+}
+
+impl Exponentials {
+    /// Takes exp(z − `most`) wherever that exponent is at least `negligible`. The pairs (i, j) and
+    /// (j, i) have the same loss, so they share one exp if they lead to the same value.
+    #[inline]
+    fn of(&mut self, z: &[f64], arms: usize, most: f64, negligible: f64) {
+        self.actions.clear();
+        self.weights.clear();
+        self.by_action.resize(z.len(), 0.0);
+        for (left, row) in z.chunks_exact(arms).enumerate() {
+            for (right, &value) in row.iter().enumerate().filter(|it| *it.1 >= most + negligible) {
+                let (action, mirror) = (left * arms + right, right * arms + left);
+                let is_known = mirror < action && z[mirror] == value;
+                let weight =
+                    if is_known { self.by_action[mirror] } else { libm::exp(value - most) };
+                self.by_action[action] = weight;
+                self.actions.push(action as u32);
+                self.weights.push(weight);
+            }
+        }
+    }
 }
 
 impl Planner {
@@ -66,8 +95,7 @@ impl Planner {
             ended_loss: setting.ended_loss(),
             formulas,
             passes: Passes::default(),
-            actions: vec![],
-            weights: vec![],
+            exponentials: Exponentials::default(),
         }
     }
 
@@ -90,7 +118,7 @@ impl Planner {
 
     /// Computes `plan` from its basis, in its own memory.
     pub(super) fn refresh(&mut self, plan: &mut Plan) {
-        let Self { mdp, ended_loss, passes, actions, weights, .. } = self;
+        let Self { mdp, ended_loss, passes, exponentials, .. } = self;
         plan.rates = self.formulas.at(plan.basis.first);
         let Rates { learning_rate, exploration_rate, padding, .. } = plan.rates;
         let charges = &plan.basis.charges;
@@ -111,12 +139,8 @@ impl Planner {
             }
             let favourite = arg_max(z);
             let most = std::mem::replace(&mut z[favourite], f64::NEG_INFINITY);
-            actions.clear();
-            actions.extend(
-                (0..).zip(&*z).filter(|&(_, &z)| z >= most + negligible).map(|(action, _)| action),
-            );
-            weights.clear();
-            weights.extend(actions.iter().map(|&action| libm::exp(z[action as usize] - most)));
+            exponentials.of(z, charges.arms(), most, negligible);
+            let Exponentials { actions, weights, .. } = exponentials;
             let rest: f64 = weights.iter().sum();
             let (policy, scale) = (&mut policy[pairs], (1.0 - exploration_rate) / (1.0 + rest));
             let otherwise = 1.0 / (exploration_rate + scale * rest);
