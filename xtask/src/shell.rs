@@ -55,8 +55,8 @@ pub(crate) fn lab(measures: bool, arguments: &[&str]) -> Outcome {
         (vec!["--release", "--package", "advmdp", "--package", "advmdp-lab"], "release")
     } else {
         // Selecting the tests turns on the same features as they do, so nothing is built twice.
-        ([&RUST_CRATES[..], &["--bins", "--tests"]].concat(), "debug")
+        ([&RUST_CRATES[..], &["--tests"]].concat(), "debug")
     };
-    run(cargo(&["build", "--locked"]).args(build))?;
-    run(&mut command(target().join(folder).join("advmdp-lab"), arguments))
+    run(cargo(&["build", "--locked", "--bins", "--examples"]).args(build))?;
+    run(&mut command(target().join(folder).join("examples/advmdp-lab"), arguments))
 }

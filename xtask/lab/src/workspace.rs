@@ -9,9 +9,10 @@ pub(crate) fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the lab is two folders down")
 }
 
-/// The `advmdp` command, which `cargo xtask` builds beside this program.
+/// The `advmdp` command, which `cargo xtask` builds in the folder above this program.
 pub(crate) fn command_line() -> Result<PathBuf> {
-    Ok(std::env::current_exe()?.with_file_name(format!("advmdp{}", std::env::consts::EXE_SUFFIX)))
+    Ok(std::env::current_exe()?
+        .with_file_name(format!("../advmdp{}", std::env::consts::EXE_SUFFIX)))
 }
 
 /// The standard output of a command that must succeed.
