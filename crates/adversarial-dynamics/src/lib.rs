@@ -8,12 +8,12 @@
 //!
 //! ```
 //! use adversarial_dynamics::{ChangingWorlds, ad_ftrl, best_history_policy, best_markov_policy};
-//! use mdp_core::{Layout, Mdp, Options, Run, Schedule, World, Worlds};
+//! use adversarial_dynamics::mdp_core::{Layout, Mdp, Options, Run, Schedule, State, World, Worlds};
 //!
 //! // The second state shows the world. In the third, each world punishes another action.
 //! let layout = Layout::new(&[vec![1], vec![1, 1], vec![2]], &[1.0])?;
 //! let world = |which: usize| {
-//!     let next = |state: mdp_core::State| if state.index() == 0 { which } else { 0 };
+//!     let next = |state: State| if state.index() == 0 { which } else { 0 };
 //!     let mdp = Mdp::new(&layout, |state, _| vec![(next(state), 1.0)])?;
 //!     World::new(&mdp, vec![0.0, 0.0, 0.0, which as f64, 1.0 - which as f64])
 //! };
@@ -24,7 +24,7 @@
 //! let environment = ChangingWorlds::new(Worlds::new(weighted, Schedule::Random)?)?;
 //! let mut run = Run::new(Box::new(environment), &ad_ftrl(), &Options::new(), 10_000, 0)?;
 //! assert!(run.complete()? < 200.0); // any Markov policy has 5,000
-//! # Ok::<(), mdp_core::Error>(())
+//! # Ok::<(), adversarial_dynamics::mdp_core::Error>(())
 //! ```
 
 mod beliefs;
@@ -48,6 +48,9 @@ pub use open_loop::open_loop_exp3;
 pub use random_loss::random_loss;
 pub use trajectory::{ad_ftrl, ad_md};
 pub use ucbvi::ucbvi;
+
+/// The models, the runner and the errors, so that this crate needs no second dependency.
+pub use mdp_core;
 
 /// Every kind of learner in this crate.
 pub fn learners() -> Vec<mdp_core::LearnerKind> {

@@ -16,7 +16,7 @@
 //! let results = Experiment::from_toml(toml, ".", &Catalogue::new())?.run(&RunOptions::new())?;
 //! let summaries = results.summaries()?;
 //! assert!(summaries[1].regret.mean < 0.5 * summaries[0].regret.mean);
-//! # Ok::<(), mdp_core::Error>(())
+//! # Ok::<(), advmdp_experiment::mdp_core::Error>(())
 //! ```
 
 mod catalogue;
@@ -50,6 +50,9 @@ pub use results::Results;
 pub use run_options::{RunOptions, Shard};
 pub use statistics::Estimate;
 pub use summary::Summary;
+
+/// The models, the runner and the errors, so that this crate needs no second dependency.
+pub use mdp_core;
 
 /// What the workspace's own pages draw with. Like every hidden item, it may change in any release.
 #[doc(hidden)]

@@ -8,7 +8,7 @@
 //!
 //! ```
 //! use advmdp_formats::{PreferenceOptions, read_mdp, read_preferences};
-//! use mdp_core::Unrolled;
+//! use advmdp_formats::mdp_core::Unrolled;
 //!
 //! let log = "Left;Right;Winner;Count\ntea;coffee;tea;3\ntea;coffee;tie;1\n";
 //! let preferences = read_preferences(log.as_bytes(), &PreferenceOptions::new())?;
@@ -20,7 +20,7 @@
 //! let file = read_mdp(table.as_bytes())?;
 //! let unrolled = Unrolled::new(file.tables(), &[(file.first_state(), 1.0)], 3)?;
 //! assert_eq!(unrolled.mdps()[0].optimum(&unrolled.losses()[0])?.value, -6.0);
-//! # Ok::<(), mdp_core::Error>(())
+//! # Ok::<(), advmdp_formats::mdp_core::Error>(())
 //! ```
 
 mod ballots;
@@ -46,3 +46,6 @@ mod winner;
 pub use mdp::{DuelMdpFile, MdpFile, read_duel_mdp, read_mdp};
 pub use options::{PreferenceOptions, Unranked, WinnerIs};
 pub use preferences::{Preferences, Standings, read_preferences};
+
+/// The models, the runner and the errors, so that this crate needs no second dependency.
+pub use mdp_core;

@@ -13,29 +13,37 @@
 //!
 //! ```
 //! use lower_bounds::{bounds, hard_dynamics, hard_dynamics_gap};
-//! use mdp_core::{Options, Run};
+//! use lower_bounds::mdp_core::{Options, Run};
 //!
 //! let (horizon, width, actions, episodes) = (2, 2, 2, 100_000);
 //! let gap = hard_dynamics_gap(horizon, width, actions, episodes);
 //! let instance = hard_dynamics(horizon, width, actions, gap, 0)?;
-//! let learner = adversarial_dynamics::ad_ftrl();
+//! let learner = lower_bounds::adversarial_dynamics::ad_ftrl();
 //! let regret = Run::new(Box::new(instance), &learner, &Options::new(), episodes, 0)?.complete()?;
 //!
 //! let bound = bounds::dynamics_lower(horizon, width, actions, episodes);
 //! assert!(bound.applies() && bound.is_explicit() && regret > bound.value());
-//! # Ok::<(), mdp_core::Error>(())
+//! # Ok::<(), lower_bounds::mdp_core::Error>(())
 //! ```
 
 pub mod bounds;
 mod checks;
+mod duels;
 mod dynamics;
 mod example;
 mod gaps;
 mod loss;
-mod preference;
 
-pub use self::preference::hard_preference;
+pub use duels::hard_preference;
 pub use dynamics::{HardDynamics, hard_dynamics};
 pub use example::history_example;
 pub use gaps::{hard_dynamics_gap, hard_loss_gap, hard_preference_gap};
 pub use loss::hard_loss;
+
+/// The models, the runner and the errors, so that this crate needs no second dependency.
+pub use mdp_core;
+
+/// The learners to try on the instances with losses.
+pub use adversarial_dynamics;
+/// The learners to try on the instance with duels.
+pub use preference;

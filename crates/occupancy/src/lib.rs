@@ -13,7 +13,7 @@
 //! | learn from adversarial numeric losses | [`o_reps`] |
 //!
 //! ```
-//! use mdp_core::{Layout, Mdp};
+//! use occupancy::mdp_core::{Layout, Mdp};
 //! use occupancy::EntropySolver;
 //!
 //! // Two steps. Action 0 leads to a state with one action, and action 1 to a state with four.
@@ -30,7 +30,7 @@
 //! costs[1] = 20.0;
 //! assert!(solver.solve(&costs)?.residual < 1e-10);
 //! assert!(solver.occupancy()[1] < 1e-4);
-//! # Ok::<(), mdp_core::Error>(())
+//! # Ok::<(), occupancy::mdp_core::Error>(())
 //! ```
 //!
 //! # The entropy solver's method
@@ -70,6 +70,9 @@ pub use entropy::{Convergence, EntropySolver};
 pub use linear::{LinearProgram, Solution, Variable};
 pub use o_reps::o_reps;
 pub use polytope::{FlowConstraint, flow_constraints, violation};
+
+/// The models, the runner and the errors, so that this crate needs no second dependency.
+pub use mdp_core;
 
 /// Every learner of this crate.
 pub fn learners() -> Vec<mdp_core::LearnerKind> {

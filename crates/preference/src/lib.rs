@@ -9,7 +9,7 @@
 //! Start with [`soft_backup`]. To put a learner in a live system, see [`Live`].
 //!
 //! ```
-//! use mdp_core::{Layout, Mdp, Options, Random, Run, Stream};
+//! use preference::mdp_core::{Layout, Mdp, Options, Random, Run, Stream, uniform};
 //!
 //! // Three steps, four states a step, three arms. Preferences are drawn anew half-way.
 //! let (episodes, mut random) = (100_000, Random::new(0, Stream::Instance));
@@ -17,8 +17,8 @@
 //! let worlds = preference::random_preference(&mdp, 2, episodes, &mut random)?;
 //!
 //! let regret = |kind| Run::new(Box::new(worlds.clone()), &kind, &Options::new(), episodes, 0)?.complete();
-//! assert!(regret(preference::soft_backup())? < 0.25 * regret(mdp_core::uniform())?);
-//! # Ok::<(), mdp_core::Error>(())
+//! assert!(regret(preference::soft_backup())? < 0.25 * regret(uniform())?);
+//! # Ok::<(), preference::mdp_core::Error>(())
 //! ```
 
 mod adaptive;
@@ -51,6 +51,9 @@ pub use pair::{Arm, Pair};
 pub use soft_backup::soft_backup;
 pub use table::DuelTableBuilder;
 pub use worlds::{duel_world, random_preference};
+
+/// The models, the runner and the errors, so that this crate needs no second dependency.
+pub use mdp_core;
 
 /// Every learner of this crate.
 pub fn learners() -> Vec<mdp_core::LearnerKind> {

@@ -10,6 +10,20 @@ mod formats;
 mod models;
 mod protocol;
 
+/// A program that depends on one crate reaches the rest through it.
+fn one_dependency() {
+    let _: [mdp_core::LearnerKind; 8] = [
+        occupancy::mdp_core::uniform(),
+        preference::mdp_core::uniform(),
+        adversarial_dynamics::mdp_core::uniform(),
+        lower_bounds::mdp_core::uniform(),
+        lower_bounds::preference::global(),
+        lower_bounds::adversarial_dynamics::ad_ftrl(),
+        advmdp_formats::mdp_core::uniform(),
+        advmdp_experiment::mdp_core::uniform(),
+    ];
+}
+
 /// Each type has these traits.
 macro_rules! implements {
     ($bounds:tt: $($type:ty),+) => {
