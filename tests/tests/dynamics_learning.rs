@@ -5,8 +5,8 @@ use advmdp_tests::trajectories::{history_policy, play};
 use approx::assert_abs_diff_eq;
 use lower_bounds::{hard_dynamics, hard_loss, history_example};
 use mdp_core::{
-    Agent, Behaviour, Environment, ErrorKind, Feedback, Layout, LearnerKind, Options, Result, Run,
-    Setting, Simulator, State, TableBuilder, Unrolled, World, Worlds, uniform,
+    Agent, Behaviour, Environment, Episode, ErrorKind, Feedback, Layout, LearnerKind, Options,
+    Result, Run, Setting, Simulator, State, TableBuilder, Unrolled, World, Worlds, uniform,
 };
 
 fn regret(
@@ -186,18 +186,19 @@ fn ucbvi_finds_a_sparse_reward_by_its_bonus() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn the_last_outcome_alone_is_enough_to_learn_from() -> Result<()> {
-    // The first action decides the second state, and only the second of those is free.
-    let layout = Layout::new(&[vec![2], vec![1, 1]], &[1.0])?;
-    let setting = Setting::unknown_transitions(&layout, Feedback::Losses)?;
+/// Every learner must seldom take the first of two opening actions, which loses 1 where the second
+/// loses nothing. `go_on` plays the rest of an episode, given the opening action.
+fn assert_opening_is_learned(
+    layout: &Layout,
+    go_on: impl Fn(&mut Agent, &mut Episode, usize) -> Result<()>,
+) -> Result<()> {
+    let setting = Setting::unknown_transitions(layout, Feedback::Losses)?;
     for kind in learners() {
         let (mut agent, mut losses) = (Agent::new(&kind, &setting, &Options::new(), 0)?, 0);
         for _ in 0..1000 {
             let mut episode = agent.begin()?;
             let first = agent.act(&mut episode, State::new(0))?.index();
-            agent.act(&mut episode, State::new(1 + first))?;
-            episode.record(1, Some((1 - first) as f64))?;
+            go_on(&mut agent, &mut episode, first)?;
             agent.finish(&episode)?;
             losses += 1 - first;
         }
@@ -207,24 +208,25 @@ fn the_last_outcome_alone_is_enough_to_learn_from() -> Result<()> {
 }
 
 #[test]
+fn the_last_outcome_alone_is_enough_to_learn_from() -> Result<()> {
+    // The first action decides the second state, and only the second of those is free.
+    let layout = Layout::new(&[vec![2], vec![1, 1]], &[1.0])?;
+    assert_opening_is_learned(&layout, |agent, episode, first| {
+        agent.act(episode, State::new(1 + first))?;
+        episode.record(1, Some((1 - first) as f64))
+    })
+}
+
+#[test]
 fn a_loss_counts_even_if_its_episodes_are_always_cut_short() -> Result<()> {
     // The first action loses 1, and nothing is ever seen after it.
     let layout = Layout::new(&[vec![2], vec![1]], &[1.0])?;
-    let setting = Setting::unknown_transitions(&layout, Feedback::Losses)?;
-    for kind in learners() {
-        let (mut agent, mut losses) = (Agent::new(&kind, &setting, &Options::new(), 0)?, 0);
-        for _ in 0..1000 {
-            let mut episode = agent.begin()?;
-            let first = agent.act(&mut episode, State::new(0))?.index();
-            episode.record(0, Some((1 - first) as f64))?;
-            if first == 1 {
-                agent.act(&mut episode, State::new(1))?;
-                episode.record(1, Some(0.0))?;
-            }
-            agent.finish(&episode)?;
-            losses += 1 - first;
+    assert_opening_is_learned(&layout, |agent, episode, first| {
+        episode.record(0, Some((1 - first) as f64))?;
+        if first == 1 {
+            agent.act(episode, State::new(1))?;
+            episode.record(1, Some(0.0))?;
         }
-        assert!(losses < 100, "{kind:?} lost {losses}");
-    }
-    Ok(())
+        Ok(())
+    })
 }

@@ -27,3 +27,11 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
+
+/// Makes a virtual environment in `folder`, and gives its interpreter.
+pub(crate) fn virtual_environment(folder: &Path) -> Result<PathBuf> {
+    let [outside, inside] =
+        if cfg!(windows) { ["python", "Scripts/python.exe"] } else { ["python3", "bin/python"] };
+    output(Command::new(outside).args(["-m", "venv"]).arg(folder))?;
+    Ok(folder.join(inside))
+}

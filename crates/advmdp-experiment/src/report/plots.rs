@@ -92,10 +92,15 @@ pub(super) fn regret_row(problem: &[Runs], design: &Design) -> Row {
         1 => "one seed".to_owned(),
         seeds => format!("mean of {seeds} seeds, with 95% bands"),
     };
-    let title = match (&problem[0].problem.swept, problem.len() - shown.len()) {
-        (swept, 0) if swept.is_empty() => format!("Regret: {spread}"),
-        (swept, 0) => describe(swept),
-        (swept, _) => label(&format!("{MOST_LINES} of the {} curves", problem.len()), swept),
+    let spread_on_log = format!("On log-log axes: {spread}");
+    let (title, log_title) = match (&problem[0].problem.swept, problem.len() - shown.len()) {
+        (swept, 0) if swept.is_empty() => {
+            (format!("Regret: {spread}"), "The same on log-log axes".to_owned())
+        }
+        (swept, 0) => (describe(swept), spread_on_log),
+        (swept, _) => {
+            (label(&format!("{MOST_LINES} of the {} curves", problem.len()), swept), spread_on_log)
+        }
     };
     let panel = |title: String, log: bool, lines| Panel {
         title,
@@ -103,11 +108,6 @@ pub(super) fn regret_row(problem: &[Runs], design: &Design) -> Row {
         log_x: log,
         log_y: log,
         lines,
-    };
-    let log_title = if title.ends_with(&spread) {
-        "The same on log-log axes".to_owned()
-    } else {
-        format!("On log-log axes: {spread}")
     };
     vec![panel(title, false, lines.clone()), panel(log_title, true, [lines, guides].concat())]
 }

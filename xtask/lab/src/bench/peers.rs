@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::Row;
 use super::measure::side_by_side;
-use crate::workspace::{output, root};
+use crate::workspace::{output, root, virtual_environment};
 
 pub(super) fn rows() -> Result<Vec<Row>> {
     let python = install()?;
@@ -19,9 +19,7 @@ pub(super) fn rows() -> Result<Vec<Row>> {
 
 /// The interpreter of a virtual environment that has the peers.
 fn install() -> Result<PathBuf> {
-    let folder = root().join("target/peers");
-    let python = folder.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" });
-    output(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
+    let python = virtual_environment(&root().join("target/peers"))?;
     let requirements = root().join("xtask/lab/peers/requirements.txt");
     output(
         Command::new(&python).args(["-m", "pip", "install", "--quiet", "-r"]).arg(requirements),

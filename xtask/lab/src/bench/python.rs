@@ -1,42 +1,25 @@
 //! `advmdp.run` in Python beside `advmdp run`, both built for release.
 
-use std::env::consts::EXE_SUFFIX;
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Instant;
 
 use advmdp_experiment::Example;
 use mdp_core::{Error, Result, ensure};
 
 use super::Row;
+use crate::workspace::{command_line, output, root, virtual_environment};
 
 const ROUNDS: usize = 15;
-/// The interpreter on the path, then a virtual environment's.
-const PYTHON: [&str; 2] =
-    if cfg!(windows) { ["python", "Scripts/python.exe"] } else { ["python3", "bin/python"] };
 /// Prints the seconds that the call takes, with its progress bar and its files.
 const SCRIPT: &str = "import sys, time, advmdp
 start = time.perf_counter()
 advmdp.run(sys.argv[1], out=sys.argv[2])
 print(time.perf_counter() - start)";
 
-fn output(command: &mut Command) -> Result<String> {
-    let done = command.stdin(Stdio::null()).output();
-    let done = done.map_err(|cause| Error::from(cause).at(command.get_program().display()))?;
-    ensure!(done.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&done.stderr));
-    Ok(String::from_utf8_lossy(&done.stdout).into_owned())
-}
-
 pub(super) fn rows() -> Result<Vec<Row>> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let target = root.join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
-    let environment = target.join("python/bench");
-    let python = environment.join(PYTHON[1]);
-    let binary = target.join(format!("release/advmdp{EXE_SUFFIX}"));
-    let build = ["build", "--locked", "--release", "--package", "advmdp"];
-    output(Command::new(env!("CARGO")).args(build).current_dir(&root))?;
-    output(Command::new(PYTHON[0]).args(["-m", "venv"]).arg(&environment))?;
-    output(Command::new(&python).args(["-m", "pip", "install", "."]).current_dir(&root))?;
+    let target = root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    let (python, binary) = (virtual_environment(&target.join("python/bench"))?, command_line()?);
+    output(Command::new(&python).args(["-m", "pip", "install", "."]).current_dir(root()))?;
 
     let folder = tempfile::tempdir()?;
     let file = folder.path().join("demo.toml");
