@@ -52,3 +52,25 @@ fn its_resolved_experiment_still_runs_and_one_shard_alone_describes_nothing() {
     assert!(shard(0).summaries().unwrap_err().to_string().contains("only a shard"));
     assert_eq!(Results::merge([shard(1), shard(0)]).unwrap().summaries().unwrap().len(), 3);
 }
+
+#[test]
+fn a_run_that_release_1_stopped_goes_on_to_the_curves_that_it_would_have_had() {
+    for name in ["duels", "losses"] {
+        let stopped = fixture().with_file_name("stopped-1").join(name);
+        let copy = tempfile::tempdir().unwrap();
+        fs::create_dir(copy.path().join("state")).unwrap();
+        for file in fs::read_dir(stopped.join("state")).unwrap().map(Result::unwrap) {
+            fs::copy(file.path(), copy.path().join("state").join(file.file_name())).unwrap();
+        }
+        let experiment =
+            Experiment::from_file(stopped.with_extension("toml"), &Catalogue::new()).unwrap();
+        let resumed = experiment.run(&RunOptions::new().out(copy.path())).unwrap();
+        let expected = fs::read_to_string(stopped.with_extension("csv")).unwrap();
+        let curves = resumed.curves_csv().unwrap();
+        assert_eq!(curves.lines().count(), expected.lines().count());
+        // Later releases may add columns at the end.
+        for (line, expected) in curves.lines().zip(expected.lines()) {
+            assert!(format!("{line},").starts_with(&format!("{expected},")), "{name}: {line}");
+        }
+    }
+}

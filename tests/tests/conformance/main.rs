@@ -3,5 +3,6 @@
 mod cases;
 mod checkpoints;
 mod driver;
+mod pins;
 mod protocol;
 mod scoring;
