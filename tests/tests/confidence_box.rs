@@ -5,6 +5,7 @@ use mdp_core::{
     Action, ErrorKind, Layout, Mdp, Policy, Random, Result, State, Stream, TableBuilder, Unrolled,
 };
 use minilp::{ComparisonOp, OptimizationDirection, Problem};
+use occupancy::support::RawTransitionCounts;
 use occupancy::{ConfidenceBox, TransitionCounts};
 use serde::Deserialize;
 

@@ -1,8 +1,9 @@
 //! The entropy solver against reference answers, a conic solver and closed forms.
 
 use advmdp_tests::polytope::{ConicEntropy, distance, ragged_mdp, random_costs};
-use mdp_core::support::{dot, softmax};
-use mdp_core::{ErrorKind, Layout, Mdp, Policy, Random, Result, Stream};
+use mdp_core::support::dot;
+use mdp_core::{ErrorKind, Layout, Mdp, Policy, Random, Result, Stream, softmax};
+use occupancy::support::RawEntropySolver;
 use occupancy::{EntropySolver, violation};
 use serde::Deserialize;
 

@@ -68,7 +68,7 @@ fn a_policys_occupancy_is_the_one_point_with_its_proportions() -> Result<()> {
         let (layout, pairs) = (mdp.layout(), mdp.layout().pair_count());
         let mut chances = random_costs(&mdp, 2.0, &mut random);
         for state in layout.states() {
-            mdp_core::support::softmax(&mut chances[layout.pairs(state)]);
+            mdp_core::softmax(&mut chances[layout.pairs(state)]);
         }
         let occupancy = mdp.occupancy(&Policy::new(layout, chances.clone())?)?;
         let costs = random_costs(&mdp, 1.0, &mut random);

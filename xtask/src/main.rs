@@ -1,5 +1,6 @@
 //! `cargo xtask`: the checks, the benchmarks and the generated pages.
 
+mod imports;
 mod python;
 mod rustdoc;
 mod shell;
@@ -12,6 +13,7 @@ use shell::{Outcome, lab};
 const USAGE: &str = "usage: cargo xtask TASK
 
   verify               format, lints, tests, docs, generated pages and a quick subset of the claims
+  imports              checks only that imports run one way
   docs                 writes docs/reference, and the API's docs with their maths in target/doc
   claims               measures every claim, and writes docs/claims.md
   bench [--peers]      measures every speed target, and writes docs/speed.md; --peers adds the Python ones
@@ -20,6 +22,7 @@ const USAGE: &str = "usage: cargo xtask TASK
 fn task(arguments: &[&str]) -> Outcome {
     match arguments {
         ["verify"] => verify::run(),
+        ["imports"] => imports::check(),
         ["docs"] => lab(false, arguments).and_then(|()| rustdoc::build()),
         ["claims" | "bench", ..] => lab(true, arguments),
         _ => Err(USAGE.into()),

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::shell::{Outcome, RUST_CRATES, cargo, lab, run as run_command};
-use crate::{python, rustdoc};
+use crate::{imports, python, rustdoc};
 
 /// What a step found.
 pub(crate) enum Verdict {
@@ -20,6 +20,7 @@ fn passed(outcome: Outcome) -> Outcome<Verdict> {
 
 const STEPS: &[Step] = &[
     ("format", || passed(run_command(&mut cargo(&["fmt", "--all", "--check"])))),
+    ("imports", || passed(imports::check())),
     ("lints", || {
         passed(run_command(
             cargo(&["clippy", "--locked", "--all-targets"])

@@ -27,27 +27,20 @@
 //! # Ok::<(), adversarial_dynamics::mdp_core::Error>(())
 //! ```
 
-mod beliefs;
-mod best;
-mod changing;
-mod floor;
-mod importance;
+mod comparator;
+mod environments;
+mod learners;
 pub mod limits;
-mod open_loop;
-mod random_loss;
-mod rates;
-mod trajectory;
 mod tree;
-mod ucbvi;
 
-pub use best::{best_history_policy, best_markov_policy};
-pub use changing::ChangingWorlds;
-pub use importance::{ValueEstimate, estimate_value};
+pub use comparator::best::{best_history_policy, best_markov_policy};
+pub use comparator::importance::{ValueEstimate, estimate_value};
+pub use environments::changing::ChangingWorlds;
+pub use environments::random_loss::random_loss;
+pub use learners::open_loop::open_loop_exp3;
+pub use learners::trajectory::{ad_ftrl, ad_md};
+pub use learners::ucbvi::ucbvi;
 pub use mdp_core::HistoryPolicy;
-pub use open_loop::open_loop_exp3;
-pub use random_loss::random_loss;
-pub use trajectory::{ad_ftrl, ad_md};
-pub use ucbvi::ucbvi;
 
 /// The models, the runner and the errors, so that this crate needs no second dependency.
 pub use mdp_core;

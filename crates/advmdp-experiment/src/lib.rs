@@ -20,44 +20,26 @@
 //! ```
 
 mod catalogue;
-mod curves;
 mod design;
-mod environment_kind;
-mod examples;
 mod execute;
-mod experiment;
-mod figures;
-mod files;
-mod folder;
-mod generated;
-mod input;
-mod parse;
-mod record;
 mod report;
-mod resolved;
 mod results;
-mod run_options;
+mod spec;
 mod statistics;
-mod summary;
-
-pub use catalogue::Catalogue;
-pub use environment_kind::EnvironmentKind;
-pub use examples::Example;
-pub use experiment::Experiment;
+mod store;
 #[doc(hidden)]
-pub use files::world_keys;
-pub use results::Results;
-pub use run_options::{RunOptions, Shard};
-pub use statistics::Estimate;
-pub use summary::Summary;
+pub mod support;
+
+pub use catalogue::environment_kind::EnvironmentKind;
+pub use catalogue::kinds::Catalogue;
+pub use design::shard::Shard;
+pub use execute::experiment::Experiment;
+pub use execute::run_options::RunOptions;
+pub use results::finished::Results;
+pub use results::summary::Summary;
+pub use spec::examples::Example;
+pub use spec::tree::Spec;
+pub use statistics::estimate::Estimate;
 
 /// The models, the runner and the errors, so that this crate needs no second dependency.
 pub use mdp_core;
-
-/// What the workspace's own pages draw with. Like every hidden item, it may change in any release.
-#[doc(hidden)]
-pub mod support {
-    pub use crate::figures::figure;
-    pub use crate::report::chart::{Line, Panel, Pen, Row, svg};
-    pub use crate::report::guides;
-}

@@ -24,28 +24,20 @@
 //! ```
 
 mod ballots;
-mod format;
-mod grid;
-mod header;
-mod json;
-mod log;
-mod lookup;
-mod mdp;
-mod names;
-mod numbers;
+mod logs;
+mod matrices;
 mod options;
-mod pairs;
 mod preferences;
+mod read;
 mod rows;
-mod square;
-mod tally;
+mod tables;
 mod text;
-mod times;
-mod winner;
 
-pub use mdp::{DuelMdpFile, MdpFile, read_duel_mdp, read_mdp};
 pub use options::{PreferenceOptions, Unranked, WinnerIs};
-pub use preferences::{Preferences, Standings, read_preferences};
+pub use preferences::entries::Preferences;
+pub use preferences::standings::Standings;
+pub use read::read_preferences;
+pub use tables::mdp::{DuelMdpFile, MdpFile, read_duel_mdp, read_mdp};
 
 /// The models, the runner and the errors, so that this crate needs no second dependency.
 pub use mdp_core;

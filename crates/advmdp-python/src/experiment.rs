@@ -6,9 +6,12 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
+use crate::mdp::Table;
+use advmdp_experiment::Spec;
 use advmdp_experiment::{Catalogue, Example, RunOptions, Shard};
 use mdp_core::Key;
 use pyo3::prelude::*;
+use std::collections::BTreeMap;
 
 use crate::convert::Result;
 use crate::learner::{Caught, Kind};
@@ -34,6 +37,32 @@ pub(crate) fn learner_kinds() -> Vec<Described> {
         (kind.name().to_owned(), kind.summary().to_owned(), kind.keys().iter().map(key).collect())
     });
     kinds.collect()
+}
+
+/// An experiment's dict, in plain values.
+#[derive(FromPyObject)]
+enum Data<'py> {
+    Text(String),
+    Whole(i64),
+    Number(f64),
+    Table(Bound<'py, Table>),
+    Section(BTreeMap<String, Data<'py>>),
+    List(Vec<Data<'py>>),
+}
+
+impl Data<'_> {
+    fn into_spec(self) -> Spec {
+        match self {
+            Self::Text(text) => text.as_str().into(),
+            Self::Whole(number) => number.into(),
+            Self::Number(number) => number.into(),
+            Self::Table(table) => table.get().table.clone().into(),
+            Self::Section(entries) => {
+                Spec::section(entries.into_iter().map(|(key, data)| (key, data.into_spec())))
+            }
+            Self::List(items) => Spec::list(items.into_iter().map(Self::into_spec)),
+        }
+    }
 }
 
 #[pyclass(frozen, module = "advmdp._native")]
@@ -93,6 +122,12 @@ impl Experiment {
     #[staticmethod]
     fn from_toml(py: Python<'_>, text: &str, learners: Vec<Kind>) -> Result<Self> {
         Self::load(py, learners, |kinds| advmdp_experiment::Experiment::from_toml(text, "", kinds))
+    }
+
+    #[staticmethod]
+    fn from_data(py: Python<'_>, data: Data<'_>, learners: Vec<Kind>) -> Result<Self> {
+        let spec = data.into_spec();
+        Self::load(py, learners, |kinds| advmdp_experiment::Experiment::from_spec(&spec, "", kinds))
     }
 
     fn to_toml(&self) -> Result<String> {

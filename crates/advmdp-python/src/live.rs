@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use advmdp_experiment::Catalogue;
-use mdp_core::{Error, ErrorKind, Feedback, checkpoint};
+use mdp_core::{Error, Feedback, checkpoint};
 use preference::{Live, Vote};
 use pyo3::prelude::*;
 
@@ -196,26 +196,18 @@ impl Agent {
     }
 
     fn act(&self, episode: &mut Episode, state: &str) -> Result<String> {
-        let mut driven = lock(&self.0);
-        let (agent, step) = (driven.numeric()?, episode.steps());
-        if step == agent.setting().layout().horizon() {
-            let message = format!("the episode has made all its {step} steps; finish it");
-            return Err(Error::new(ErrorKind::Protocol, message).into());
-        }
-        let state = agent.setting().layout().find_state(step, state)?;
-        let action = agent.act(&mut episode.0, state)?;
-        Ok(agent.setting().layout().action_name(state, action))
+        Ok(lock(&self.0).numeric()?.act_by_name(&mut episode.0, state)?)
     }
 
-    #[staticmethod]
-    fn record(episode: &mut Episode, step: usize, loss: Option<f64>) -> Result<()> {
-        Ok(episode.0.record(step, loss)?)
+    fn record(&self, episode: &mut Episode, step: usize, outcome: Option<f64>) -> Result<()> {
+        Ok(lock(&self.0).agent().record(&mut episode.0, step, outcome)?)
+    }
+
+    fn confirm_setting(&self, name: &str, setting: &Setting) -> Result<()> {
+        Ok(lock(&self.0).numeric()?.confirm_setting(&setting.0).map_err(|error| error.at(name))?)
     }
 
     fn best_action(&self, step: usize, state: &str) -> Result<Option<String>> {
-        let driven = lock(&self.0);
-        let layout = driven.agent().setting().layout();
-        let state = layout.find_state(step, state)?;
-        Ok(driven.agent().best_action(state).map(|action| layout.action_name(state, action)))
+        Ok(lock(&self.0).agent().best_action_by_name(step, state)?)
     }
 }

@@ -3,10 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use advmdp_formats::read_mdp;
-use mdp_core::support::{natural_order, unknown_name};
-use mdp_core::{Action, Error, TableBuilder, Unrolled, limits};
+use mdp_core::support::{check_limit, natural_order};
+use mdp_core::{Action, Error, Optimum, TableBuilder, Unrolled};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
-use occupancy::EntropySolver;
 use pyo3::prelude::*;
 
 use crate::convert::{Result, Start, borrow_start};
@@ -20,9 +19,9 @@ type Array<'py> = Bound<'py, PyArray1<f64>>;
 
 #[pyclass(frozen, module = "advmdp._native")]
 pub(crate) struct Table {
-    table: mdp_core::Table,
+    pub(crate) table: mdp_core::Table,
     #[pyo3(get)]
-    has_rewards: bool,
+    pub(crate) has_rewards: bool,
     #[pyo3(get)]
     notes: Vec<String>,
 }
@@ -61,17 +60,8 @@ impl Table {
     fn from_file(py: Python<'_>, name: &str, bytes: &[u8], world: Option<&str>) -> Result<Self> {
         let read = || {
             let file = read_mdp(bytes)?;
-            let ids = file.world_ids();
-            mdp_core::ensure!(
-                world.is_some() || ids.len() == 1,
-                "`idoutcome` stacks {} models; choose one with `world`",
-                ids.len()
-            );
-            let world = world.unwrap_or(&ids[0]);
-            let index = ids.iter().position(|id| id == world);
             Ok(Self {
-                table: file.tables()[index.ok_or_else(|| unknown_name("world", world, ids))?]
-                    .clone(),
+                table: file.table(world)?.clone(),
                 has_rewards: file.has_rewards(),
                 notes: file.notes().iter().map(|note| format!("{name}: {note}")).collect(),
             })
@@ -83,37 +73,12 @@ impl Table {
         self.table.first_state()
     }
 
-    fn loss_bounds(&self) -> (f64, f64) {
-        self.table.loss_bounds()
-    }
-
     /// The states, and every action that any of them has.
     fn names(&self) -> (&[String], Vec<&str>) {
         let actions: BTreeSet<&str> = self.table.rows().map(|row| row.1).collect();
         let mut actions = Vec::from_iter(actions);
         actions.sort_by(|a, b| natural_order(a, b));
         (self.table.states(), actions)
-    }
-
-    /// The table as a file holds it.
-    fn to_csv(&self) -> Result<String> {
-        let write = || -> std::result::Result<String, Box<dyn std::error::Error>> {
-            let mut writer = csv::Writer::from_writer(Vec::new());
-            writer.serialize([
-                "state",
-                "action",
-                "next_state",
-                "terminated",
-                "probability",
-                "loss",
-            ])?;
-            for (state, action, next, probability, loss) in self.table.rows() {
-                let (next, terminated) = (next.unwrap_or(state), next.is_none());
-                writer.serialize((state, action, next, terminated, probability, loss))?;
-            }
-            Ok(String::from_utf8(writer.into_inner()?)?)
-        };
-        Ok(write().map_err(|cause| Error::invalid(format!("can't write the table: {cause}")))?)
     }
 
     fn unroll(&self, py: Python<'_>, start: Start, horizon: usize) -> Result<Mdp> {
@@ -127,10 +92,6 @@ pub(crate) struct Mdp(pub(crate) Unrolled);
 
 #[pymethods]
 impl Mdp {
-    fn can_end(&self) -> bool {
-        self.0.layout().ended(self.0.layout().horizon() - 1).is_some()
-    }
-
     /// The expected loss, the policy and the occupancy. The last two are flat arrays over steps,
     /// the positions in `states` and those in `actions`.
     fn solve<'py>(
@@ -145,19 +106,12 @@ impl Mdp {
             let [width, depth] =
                 [&states, &actions].map(|axis| axis.values().max().map_or(0, |last| last + 1));
             let entries = layout.horizon() as f64 * width as f64 * depth as f64;
-            limits::check(
+            check_limit(
                 "entries in a solution (horizon × states × actions)",
                 entries,
                 MOST_ENTRIES,
             )?;
-            let policy = match eta {
-                None => mdp.optimum(losses)?.policy,
-                Some(eta) => {
-                    let mut solver = EntropySolver::new(mdp)?;
-                    solver.solve(&losses.iter().map(|loss| eta * loss).collect::<Vec<_>>())?;
-                    solver.policy().clone()
-                }
-            };
+            let Optimum { value, policy, .. } = occupancy::solve(mdp, losses, eta)?;
             let occupancy = mdp.occupancy(&policy)?;
             let mut dense = (vec![0.0; entries as usize], vec![0.0; entries as usize]);
             for state in layout.states().filter(|&state| !layout.is_ended(state)) {
@@ -169,7 +123,7 @@ impl Mdp {
                         (policy.probabilities()[pair], occupancy[pair]);
                 }
             }
-            Ok((mdp.value(&policy, losses)?, dense))
+            Ok((value, dense))
         };
         let (loss, (policy, occupancy)) = py.detach(solve)?;
         Ok((loss, policy.into_pyarray(py), occupancy.into_pyarray(py)))

@@ -1,14 +1,21 @@
 //! What a learner is told in advance.
 
 use advmdp_formats::read_duel_mdp;
-use mdp_core::{Action, Error, Feedback, Layout, State};
+use mdp_core::{Action, Error, Feedback, State, Units};
 use pyo3::prelude::*;
 
 use crate::convert::{Result, Start, borrow_names, borrow_start};
-use crate::mdp::Mdp;
+use crate::mdp::{Mdp, Table};
 
 #[pyclass(frozen, module = "advmdp._native")]
 pub(crate) struct Setting(pub(crate) mdp_core::Setting);
+
+/// Whether the outcomes are rewards, and the least and the greatest.
+type Range = (bool, f64, f64);
+
+fn to_units((rewards, low, high): Range) -> mdp_core::Result<Units> {
+    if rewards { Units::rewards(low, high) } else { Units::losses(low, high) }
+}
 
 /// Calls `make` with the names of each later step, as the other crates take them.
 fn with_later<T>(later: &[Vec<String>], make: impl FnOnce(&[&[&str]]) -> T) -> T {
@@ -49,42 +56,27 @@ impl Setting {
         Ok((Self(preference::known_setting(&table, &start, horizon, ended_loss)?), notes))
     }
 
-    /// An episode can end early if there is an `ended_loss`.
     #[staticmethod]
     fn numeric(
         actions: Vec<String>,
         start: Start,
         later: Vec<Vec<String>>,
-        ended_loss: Option<f64>,
+        units: Range,
+        can_end: bool,
     ) -> Result<Self> {
         let (actions, start) = (borrow_names(&actions), borrow_start(&start));
-        let layout = with_later(&later, |later| {
-            Layout::for_actions(&start, later, &actions, ended_loss.is_some())
+        let setting = with_later(&later, |later| {
+            mdp_core::Setting::numeric(&actions, &start, later, can_end)
         })?;
-        let setting = if later.is_empty() {
-            // One step has no transitions to know.
-            mdp_core::Setting::known_transitions(
-                &mdp_core::Mdp::uniform(&layout)?,
-                Feedback::Losses,
-            )
-        } else {
-            mdp_core::Setting::unknown_transitions(&layout, Feedback::Losses)
-        };
-        Ok(Self(setting?.with_ended_loss(ended_loss.unwrap_or(0.0))?))
+        Ok(Self(setting.with_units(to_units(units)?)?))
     }
 
+    /// Without `units`, they are the table's own.
     #[staticmethod]
-    fn of(mdp: &Mdp, ended_loss: f64) -> Result<Self> {
+    fn of(mdp: &Mdp, table: &Table, units: Option<Range>) -> Result<Self> {
         let setting = mdp_core::Setting::known_transitions(&mdp.0.mdps()[0], Feedback::Losses)?;
-        Ok(Self(setting.with_ended_loss(ended_loss)?))
-    }
-
-    /// Whether both have the same states, actions, feedback and ended loss.
-    fn is_like(&self, other: &Self) -> bool {
-        let (mine, theirs) = (&self.0, &other.0);
-        mine.layout() == theirs.layout()
-            && mine.feedback() == theirs.feedback()
-            && mine.ended_loss() == theirs.ended_loss()
+        let units = units.map_or(Ok(table.table.units(table.has_rewards)), to_units)?;
+        Ok(Self(setting.with_units(units)?))
     }
 
     fn horizon(&self) -> usize {

@@ -128,3 +128,17 @@ def test_a_bad_experiment_is_refused_with_its_cause(small, change, error, messag
 def test_an_example_can_be_changed_and_run():
     results = advmdp.run(advmdp.example() | {"episodes": 20_000, "seeds": 2})
     assert results["soft-backup"].regret.mean < results["uniform"].regret.mean
+
+
+def test_an_mdp_keeps_the_identity_and_the_bits_that_it_had_in_release_1():
+    transitions = [
+        [[0.1, 0.2, 0.7], [1 / 3, 1 / 3, 1 / 3]],
+        [[0.3, 0.3, 0.4], [0, 0, 1]],
+        [[0.7, 0.1, 0.2], [0.6, 0.4, 0]],
+    ]
+    mdp = advmdp.Mdp(transitions, reward=[[0.1, 0.7], [1 / 3, -2.3], [0.9, 1e-7]], horizon=4)
+    experiment = {"episodes": 2000, "seeds": 1, "environment": mdp, "learner": {"kind": "o-reps"}}
+    assert advmdp.run(experiment, out="mdp")["o-reps"].regret.mean == 312.8344269487108
+    digest = "67e4677c3c27c249bf3aaa58ff7b8e5163f97f67522b460127da5470caba7514"
+    assert digest in Path("mdp/state/manifest.json").read_text()
+    assert advmdp.run("mdp/resolved.toml")["o-reps"].regret.mean == 312.8344269487108

@@ -105,11 +105,7 @@ impl<'a> Ranking<'a> {
     fn new(names: &'a [String], standings: &'a Standings) -> Self {
         let (scores, winners) =
             (standings.matrix().borda_scores(), standings.matrix().borda_winners());
-        let mut order: Vec<usize> = (0..names.len()).collect();
-        // Scores that differ by rounding alone keep the order of their names.
-        order.sort_by_cached_key(|&arm| {
-            (!winners.contains(&Arm::new(arm)), (-scores[arm] * 1e12).round() as i64)
-        });
+        let order = standings.order().into_iter().map(Arm::index).collect();
         Self { names, standings, scores, winners, order }
     }
 
@@ -117,13 +113,7 @@ impl<'a> Ranking<'a> {
     fn warning(&self) -> Option<String> {
         let (arms, unseen, leader) =
             (self.names.len(), self.standings.unseen_pairs(), self.order[0]);
-        let doubt =
-            |arm: usize| (arms - 1 - self.standings.opponents()[arm]) as f64 / (2 * arms) as f64;
-        let could_lead = |&&arm: &&usize| {
-            let swing = doubt(arm) + doubt(leader);
-            swing > 0.0 && self.scores[arm] + swing >= self.scores[leader]
-        };
-        let rivals = self.order[1..].iter().filter(could_lead).count();
+        let rivals = self.standings.possible_leaders().len();
         let advice = if self.standings.duels().is_some() {
             " --top N keeps the most compared arms."
         } else {

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use advmdp_formats::{MdpFile, read_mdp};
-use mdp_core::support::unknown_name;
-use mdp_core::{Action, Layout, Policy, Result, State, Unrolled, ensure, limits};
-use occupancy::EntropySolver;
+use advmdp_formats::read_mdp;
+use mdp_core::support::check_limit;
+use mdp_core::{Action, Layout, Optimum, Policy, Result, State, Unrolled, ensure, limits};
 use serde_json::json;
 
 use crate::console;
@@ -43,29 +42,23 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let Arguments { file: path, horizon, start, world, eta, json } = arguments;
     ensure!(horizon > 0, "--horizon is 0, but an episode needs at least 1 decision");
-    limits::check("steps in --horizon", horizon as f64, limits::HORIZON)?;
+    check_limit("steps in --horizon", horizon as f64, limits::HORIZON)?;
     if let Some(eta) = eta {
         ensure!(eta >= 0.0 && eta.is_finite(), "--eta is {eta}, but must be a number from 0 up");
     }
     let in_file = |error: mdp_core::Error| error.at(path.display());
     let file = read_mdp(console::open(&path)?).map_err(in_file)?;
     file.notes().iter().for_each(|note| console::note(note));
-    let world = choose_world(&file, world.as_deref()).map_err(in_file)?;
+    let table = file.table(world.as_deref()).map_err(in_file)?;
     let start = start.as_deref().unwrap_or(file.first_state());
-    let tables = &file.tables()[world..=world];
-    let unrolled = Unrolled::new(tables, &[(start, 1.0)], horizon).map_err(in_file)?;
-
-    let (mdp, losses) = (&unrolled.mdps()[0], &unrolled.losses()[0]);
-    let policy = match eta {
-        None => mdp.optimum(losses)?.policy,
-        Some(eta) => {
-            let mut solver = EntropySolver::new(mdp)?;
-            let costs: Vec<f64> = losses.iter().map(|loss| eta * loss).collect();
-            solver.solve(&costs).map_err(|error| error.at(format_args!("--eta {eta:?}")))?;
-            solver.policy().clone()
-        }
-    };
-    let loss = mdp.value(&policy, losses)?;
+    let unrolled =
+        Unrolled::new(std::slice::from_ref(table), &[(start, 1.0)], horizon).map_err(in_file)?;
+    let mdp = &unrolled.mdps()[0];
+    let Optimum { value: loss, policy, .. } = occupancy::solve(mdp, &unrolled.losses()[0], eta)
+        .map_err(|error| match eta {
+            Some(eta) => error.at(format_args!("--eta {eta:?}")),
+            None => error,
+        })?;
     let (value, unit) = if file.has_rewards() { (0.0 - loss, "reward") } else { (loss, "loss") };
     if json {
         return print_json(value, &mdp.occupancy(&policy)?, &policy);
@@ -78,21 +71,6 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
         "value: {value:?}\n(the expected total {unit} from state {start}, with horizon {horizon}; {whose})\n\n{}",
         policy_table(&policy)
     ))
-}
-
-fn choose_world(file: &MdpFile, world: Option<&str>) -> Result<usize> {
-    let ids = file.world_ids();
-    let Some(world) = world else {
-        ensure!(
-            ids.len() == 1,
-            "`idoutcome` stacks {} models, from `{}` to `{}`; choose one with --world",
-            ids.len(),
-            ids[0],
-            ids[ids.len() - 1]
-        );
-        return Ok(0);
-    };
-    ids.iter().position(|id| id == world).ok_or_else(|| unknown_name("world", world, ids))
 }
 
 /// Each step and state at which there is a decision to make.

@@ -27,18 +27,13 @@
 //! ```
 
 pub mod bounds;
-mod checks;
-mod duels;
-mod dynamics;
-mod example;
-mod gaps;
-mod loss;
+mod instances;
 
-pub use duels::hard_preference;
-pub use dynamics::{HardDynamics, hard_dynamics};
-pub use example::history_example;
-pub use gaps::{hard_dynamics_gap, hard_loss_gap, hard_preference_gap};
-pub use loss::hard_loss;
+pub use instances::duels::hard_preference;
+pub use instances::dynamics::{HardDynamics, hard_dynamics};
+pub use instances::example::history_example;
+pub use instances::gaps::{hard_dynamics_gap, hard_loss_gap, hard_preference_gap};
+pub use instances::loss::hard_loss;
 
 /// The models, the runner and the errors, so that this crate needs no second dependency.
 pub use mdp_core;

@@ -68,20 +68,22 @@ impl From<std::io::Error> for Error {
     }
 }
 
-/// Returns an error of the given kind (`Invalid` if none) unless the condition holds.
+/// Returns an error unless the condition holds. The error's kind may stand before its message, and
+/// is otherwise `Invalid`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! ensure {
-    ($condition:expr, $kind:ident: $($message:tt)+) => {
+    ($condition:expr, $kind:ident, $($message:tt)+) => {
         if $condition {
         } else {
             return Err($crate::Error::new($crate::ErrorKind::$kind, format!($($message)+)));
         }
     };
     ($condition:expr, $($message:tt)+) => {
-        $crate::ensure!($condition, Invalid: $($message)+)
+        $crate::ensure!($condition, Invalid, $($message)+)
     };
 }
+pub(crate) use ensure;
 
 /// The error for a `what` called `name` that isn't among `known`, with the nearest that is.
 pub fn unknown_name<S: AsRef<str>>(

@@ -20,82 +20,50 @@
 //! # Ok::<(), mdp_core::Error>(())
 //! ```
 
-mod agent;
-mod alias;
-pub mod checkpoint;
-mod detours;
-mod environment;
-mod episode;
 mod error;
-mod hindsight;
-mod history;
-mod history_score;
-mod kernel;
-mod kind;
-mod law;
-mod layout;
-mod learner;
 pub mod limits;
-mod mdp;
-mod names;
-mod numerics;
+mod math;
+mod model;
 mod options;
-mod passes;
-mod planning;
-mod play;
 mod policy;
-mod random;
+mod protocol;
 mod run;
 mod score;
-mod setting;
-mod simulator;
-mod table;
-mod tuning;
-mod uniform;
-mod unroll;
-mod world;
-mod worlds;
-
-pub use agent::Agent;
-pub use detours::{Detour, Detours};
-pub use environment::{Comparator, Environment, Stage};
-pub use episode::{Choice, Episode, Step};
-pub use error::{Error, ErrorKind, Result};
-pub use history::HistoryPolicy;
-pub use kind::LearnerKind;
-pub use law::{Law, Process};
-pub use layout::{Action, Layout, State};
-pub use learner::{Behaviour, Learner};
-pub use mdp::Mdp;
-pub use options::{Key, Options, Value};
-pub use planning::Optimum;
-pub use policy::Policy;
-pub use random::{Random, Stream};
-pub use run::Run;
-pub use setting::{Feedback, Setting};
-pub use simulator::Simulator;
-pub use table::{Table, TableBuilder};
-pub use uniform::uniform;
-pub use unroll::Unrolled;
-pub use world::{Draw, World};
-pub use worlds::{Schedule, Worlds};
-
-/// What the workspace's other crates share. Like every hidden item, it may change in any release.
+mod store;
 #[doc(hidden)]
-pub mod support {
-    pub use crate::alias::{AliasTable, AliasTables};
-    pub use crate::error::unknown_name;
-    pub use crate::history::{Arena, Node, grow};
-    pub use crate::kernel::Kernel;
-    pub use crate::names::natural_order;
-    pub use crate::numerics::{
-        arg_max, arg_min, check_distribution, check_unit, dot, largest, log_sum_exp, mean, mix,
-        normalise, softmax,
-    };
-    pub use crate::passes::{Passes, at_start};
-    pub use crate::random::{split, threshold};
-    pub use crate::run::curve_episodes;
-    pub use crate::table::Interner;
-    pub use crate::tuning::{LARGEST_RATE, Tuning};
-    pub use crate::world::Sampler;
-}
+pub mod support;
+mod table;
+mod world;
+
+pub use error::{Error, ErrorKind, Result};
+pub use math::numerics::{log_sum_exp, softmax};
+pub use math::random::{Random, Stream};
+pub use model::layout::{Action, Layout, State};
+pub use model::mdp::Mdp;
+pub use model::passes::Passes;
+pub use model::units::Units;
+pub use options::key::Key;
+pub use options::values::{Options, Value};
+pub use policy::behaviour::Behaviour;
+pub use policy::choice::Choice;
+pub use policy::detours::{Detour, Detours};
+pub use policy::history::HistoryPolicy;
+pub use policy::markov::Policy;
+pub use policy::planning::Optimum;
+pub use protocol::agent::Agent;
+pub use protocol::kind::LearnerKind;
+pub use protocol::learner::Learner;
+pub use protocol::tuning::{Tuning, TuningRule};
+pub use protocol::uniform::uniform;
+pub use run::runner::Run;
+pub use run::simulator::Simulator;
+pub use store::checkpoint;
+pub use table::rows::{Table, TableBuilder};
+pub use table::unroll::Unrolled;
+pub use world::environment::{Comparator, Environment, Stage};
+pub use world::episode::{Episode, Step};
+pub use world::feedback::Feedback;
+pub use world::law::{Law, Process};
+pub use world::schedule::{Schedule, Worlds};
+pub use world::setting::Setting;
+pub use world::truth::{Draw, World};

@@ -2,7 +2,7 @@
 //!
 //! A later release may raise them.
 
-use crate::{Result, ensure};
+use crate::error::{Result, ensure};
 
 /// Decisions in an episode.
 pub const HORIZON: usize = 100_000;
@@ -26,8 +26,7 @@ pub const HISTORY_ACTIONS: usize = 1 << 25;
 pub const CHECKPOINT_BYTES: usize = (1 << 31) - 1;
 
 /// Refuses a `size` of `what` above `limit`. The size is a float so that products can't overflow.
-#[doc(hidden)]
-pub fn check(what: &str, size: f64, limit: usize) -> Result<()> {
-    ensure!(size <= limit as f64, Limit: "too many {what}: {size:.0}, and the limit is {limit}");
+pub(crate) fn check(what: &str, size: f64, limit: usize) -> Result<()> {
+    ensure!(size <= limit as f64, Limit, "too many {what}: {size:.0}, and the limit is {limit}");
     Ok(())
 }

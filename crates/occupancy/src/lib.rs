@@ -59,17 +59,18 @@
 
 mod confidence;
 mod entropy;
+mod learners;
 mod linear;
-mod o_reps;
-mod polytope;
-
 #[doc(hidden)]
-pub use confidence::BoxPasses;
-pub use confidence::{ConfidenceBox, TransitionCounts};
-pub use entropy::{Convergence, EntropySolver};
-pub use linear::{LinearProgram, Solution, Variable};
-pub use o_reps::o_reps;
-pub use polytope::{FlowConstraint, flow_constraints, violation};
+pub mod support;
+
+pub use confidence::counts::TransitionCounts;
+pub use confidence::intervals::ConfidenceBox;
+pub use entropy::newton::Convergence;
+pub use entropy::solver::{EntropySolver, solve};
+pub use learners::o_reps::o_reps;
+pub use linear::polytope::{FlowConstraint, flow_constraints, violation};
+pub use linear::program::{LinearProgram, Solution, Variable};
 
 /// The models, the runner and the errors, so that this crate needs no second dependency.
 pub use mdp_core;

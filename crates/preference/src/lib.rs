@@ -21,41 +21,28 @@
 //! # Ok::<(), preference::mdp_core::Error>(())
 //! ```
 
-mod adaptive;
-mod charges;
-mod dueling_exp3;
-pub mod estimators;
-mod explore_then_commit;
-mod global;
-mod keys;
+mod environments;
+mod estimate;
+mod learners;
 mod live;
-mod lock;
-mod matrix;
-mod optimization;
-mod pair;
-mod plans;
-mod soft_backup;
-mod table;
-mod winners;
-mod worlds;
+mod model;
 
-pub use adaptive::adaptive_preference;
-pub use dueling_exp3::dueling_exp3;
-pub use explore_then_commit::explore_then_commit;
-pub use global::global;
-pub use live::{Duel, Live, Vote, known_setting, unknown_setting};
-pub use lock::lock;
-pub use matrix::PreferenceMatrix;
-pub use optimization::policy_optimization;
-pub use pair::{Arm, Pair};
-pub use soft_backup::soft_backup;
-pub use table::DuelTableBuilder;
-pub use worlds::{duel_world, random_preference};
+pub use environments::adaptive::adaptive_preference;
+pub use environments::lock::lock;
+pub use environments::random::random_preference;
+pub use estimate::estimators;
+pub use learners::all::learners;
+pub use learners::dueling_exp3::dueling_exp3;
+pub use learners::explore_then_commit::explore_then_commit;
+pub use learners::global::global;
+pub use learners::optimization::policy_optimization;
+pub use learners::soft_backup::soft_backup;
+pub use live::learner::{Duel, Live, Vote};
+pub use live::setting::{known_setting, unknown_setting};
+pub use model::matrix::PreferenceMatrix;
+pub use model::pair::{Arm, Pair};
+pub use model::table::DuelTableBuilder;
+pub use model::world::duel_world;
 
 /// The models, the runner and the errors, so that this crate needs no second dependency.
 pub use mdp_core;
-
-/// Every learner of this crate.
-pub fn learners() -> Vec<mdp_core::LearnerKind> {
-    vec![soft_backup(), global(), policy_optimization(), dueling_exp3(), explore_then_commit()]
-}

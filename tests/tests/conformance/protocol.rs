@@ -1,6 +1,6 @@
 //! Valid distributions, and errors that change nothing.
 
-use mdp_core::{Agent, Behaviour, Episode, ErrorKind, Options, Policy, State};
+use mdp_core::{Agent, Behaviour, Episode, ErrorKind, Options, Policy, State, Value};
 
 use crate::cases::{cases, one_case_each};
 use crate::driver::driven;
@@ -181,4 +181,23 @@ fn an_episode_stored_in_format_1_still_opens() {
     assert!(episode.clone().record(1, None).is_err() && episode.clone().record(2, None).is_ok());
     let newer = serde_json::from_str::<Episode>(&stored.replace("\"format\": 1", "\"format\": 2"));
     assert!(newer.unwrap_err().to_string().contains("format 2"));
+}
+
+#[test]
+fn every_key_is_read() {
+    for case in one_case_each() {
+        let setting = case.instance().setting().clone().with_episodes(100).unwrap();
+        for key in case.kind.keys() {
+            let choices = key.allowed().replace('`', "");
+            let candidates = choices.split(" or ").map(Value::from).chain([0.1.into(), 100.into()]);
+            let allowed: Vec<Value> =
+                candidates.filter(|value| key.check(value).is_ok()).take(2).collect();
+            // An option that no field takes is an error.
+            let is_read = |value: &Value| {
+                let options = Options::new().with(key.name(), value.clone());
+                Agent::new(&case.kind, &setting, &options, 0).is_ok()
+            };
+            assert!(!allowed.is_empty() && allowed.iter().all(is_read), "{case}: {}", key.name());
+        }
+    }
 }

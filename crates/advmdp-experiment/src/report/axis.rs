@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
-use crate::figures::tick;
+use crate::statistics::figures::tick;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {

@@ -1,12 +1,15 @@
 //! Panels of lines with bands, drawn as SVG.
 
+// Its public items are reached only through the hidden `support`.
+#![allow(missing_docs)]
+
 use mdp_core::{Error, Result};
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::series::DashedLineSeries;
 
 use super::axis::Axis;
-use crate::Estimate;
+use crate::statistics::estimate::Estimate;
 
 /// The drawing library rounds to whole units, so a pixel is this many.
 const UNITS: i32 = 4;

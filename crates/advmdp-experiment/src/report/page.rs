@@ -8,11 +8,10 @@ use super::chart::svg;
 use super::markup::Column::{Number, Text};
 use super::markup::Page;
 use super::plots::{by_problem, label, regret_row, sweep_row, sweeps};
-use crate::design::describe;
-use crate::figures::figure;
-use crate::results::Runs;
-use crate::statistics::Student;
-use crate::{Estimate, Results};
+use crate::design::grid::describe;
+use crate::results::finished::{Results, Runs};
+use crate::statistics::estimate::{Estimate, Student};
+use crate::statistics::figures::figure;
 
 /// The most problems of a sweep that get plots and policies of their own. All get their tables.
 const MOST_PLOTTED: usize = 40;

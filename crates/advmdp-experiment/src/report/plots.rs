@@ -3,10 +3,10 @@
 use mdp_core::{Result, Value};
 
 use super::chart::{Line, MOST_LINES, Panel, Pen, Row, svg};
-use crate::Estimate;
-use crate::design::{Design, Point, describe};
-use crate::results::Runs;
-use crate::statistics::Student;
+use crate::design::grid::{Point, describe};
+use crate::design::identity::Design;
+use crate::results::finished::Runs;
+use crate::statistics::estimate::{Estimate, Student};
 
 /// The most problems of a sweep that `regret.svg` shows. The report shows the others.
 const MOST_ROWS: usize = 6;

@@ -1,13 +1,11 @@
 """Experiments, from a file or a dict."""
 
 import os
-import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import tomli_w
 
 from . import _native
 from ._learner import Kind
@@ -21,9 +19,9 @@ def example(name: str = "demo") -> dict[str, Any]:
 
 
 def _plain(key: str, value: object) -> Any:
-    """`value` in the types that TOML has."""
+    """`value` in the types that the engine takes."""
     if isinstance(value, Mdp) and key == "mdp":
-        return {"text": value._table.to_csv()}
+        return value._table
     if isinstance(value, Mapping):
         return {str(name): _plain(str(name), item) for name, item in value.items()}
     if isinstance(value, np.ndarray):
@@ -59,9 +57,4 @@ def load(experiment: Location | Mapping[str, Any], kinds: list[Kind]) -> _native
         return _native.Experiment.from_file(experiment, kinds)
     if "environment" in experiment:
         experiment = {**experiment, "environment": _environment(experiment["environment"])}
-    text = tomli_w.dumps(_plain("experiment", experiment))
-    try:
-        return _native.Experiment.from_toml(text, kinds)
-    except (KeyError, ValueError) as error:
-        # The line is one of a text that the user never saw.
-        raise type(error)(re.sub(r"^line \d+: ", "", error.args[0])) from None
+    return _native.Experiment.from_data(_plain("experiment", experiment), kinds)

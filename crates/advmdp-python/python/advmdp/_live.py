@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple, Self
 
 from . import _native
 from ._native import Episode
-from ._setting import Setting, Units
+from ._setting import Setting
 from ._values import Location, Name, Scalar, scalar, warn, whole
 
 
@@ -39,7 +39,6 @@ class _Driven:
         if not isinstance(setting, Setting):
             raise TypeError(f"`setting` is {setting!r}, but must be an `advmdp.Setting`")
         self._check_feedback(setting._native)
-        self._units = setting._units
         self._native = _native.Agent(
             kind,
             setting._native,
@@ -59,15 +58,14 @@ class _Driven:
     def _load(cls, path: Location) -> tuple[Self, list[Episode]]:
         saved, loaded = _native.read_checkpoint(path), cls.__new__(cls)
         loaded._native, episodes = _native.Agent.from_bytes(saved)
-        loaded._units = Units()
         cls._check_feedback(loaded._native.setting())
         return loaded, episodes
 
-    def __getstate__(self) -> tuple[bytes, Units]:
-        return self._native.to_bytes([]), self._units
+    def __getstate__(self) -> bytes:
+        return self._native.to_bytes([])
 
-    def __setstate__(self, state: tuple[bytes, Units]) -> None:
-        self._native, self._units = _native.Agent.from_bytes(state[0])[0], state[1]
+    def __setstate__(self, state: bytes) -> None:
+        self._native = _native.Agent.from_bytes(state)[0]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self._native.kind()}>"
@@ -161,8 +159,7 @@ class Agent(_Driven):
 
         Outcomes may come in any order, once each.
         """
-        loss = None if outcome is None else self._units.to_loss(outcome)
-        self._native.record(episode, whole("step", step), loss)
+        self._native.record(episode, whole("step", step), outcome)
 
     def best_action(self, step: int = 0, state: Name = "start") -> str | None:
         """The action that it now holds best there, if it holds one."""
@@ -172,10 +169,8 @@ class Agent(_Driven):
     def load(cls, path: Location, setting: Setting) -> tuple[Self, list[Episode]]:
         """The learner and the open episodes in a checkpoint.
 
-        A checkpoint only knows losses from 0 to 1, so your units come from the `setting` again.
+        `setting` must be the one that it was saved with.
         """
         agent, episodes = cls._load(path)
-        if not agent._native.setting().is_like(setting._native):
-            raise ValueError(f"{path} was saved with other states, actions or units than these")
-        agent._units = setting._units
+        agent._native.confirm_setting(str(path), setting._native)
         return agent, episodes

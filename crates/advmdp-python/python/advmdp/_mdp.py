@@ -1,6 +1,5 @@
 """MDPs with numeric losses or rewards, and their solutions."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -170,8 +169,6 @@ class Mdp:
         That is the occupancy q which minimises eta * <q, loss> + sum(q * log(q)), with rewards
         negated and nothing rescaled. At each step, ended episodes are one more entry of q.
         """
-        if eta is not None and not 0 <= eta < math.inf:
-            raise ValueError(f"`eta` is {eta}, but must be a number from 0 up")
         actions = {name: position for position, name in enumerate(self._actions)}
         loss, policy, occupancy = self._unrolled.solve(eta, self._positions, actions)
         shape = (self._horizon, len(self._states), len(actions))

@@ -1,8 +1,6 @@
 """What a learner is told in advance."""
 
-import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -17,33 +15,14 @@ from ._values import Floats, Integers, Location, Name, Start, names, start_state
 Bounds: TypeAlias = tuple[float, float]
 
 
-@dataclass(frozen=True)
-class Units:
-    """The range of the user's losses or rewards, which learners see as losses from 0 to 1."""
-
-    key: str = "loss"
-    low: float = 0.0
-    high: float = 1.0
-
-    @classmethod
-    def given(cls, loss: Bounds | None, reward: Bounds | None) -> Self:
-        key, bounds = ("loss", loss) if reward is None else ("reward", reward)
-        if bounds is None or (loss is not None and reward is not None):
-            raise ValueError("give the range of either `loss` or `reward`, as (least, greatest)")
-        if np.shape(bounds) != (2,) or not 0 < bounds[1] - bounds[0] < math.inf:
-            raise ValueError(f"`{key}` is {bounds!r}, but must be (least, greatest), and finite")
-        return cls(key, float(bounds[0]), float(bounds[1]))
-
-    def to_loss(self, value: float, what: str = "this step") -> float:
-        if not self.low <= value <= self.high:
-            raise ValueError(
-                f"the {self.key} of {what} is {value}, but must be from {self.low} to {self.high}"
-            )
-        gap = float(value) - self.low if self.key == "loss" else self.high - float(value)
-        return gap / (self.high - self.low)
-
-    def ended_loss(self, can_end: bool) -> float | None:
-        return self.to_loss(0, "an episode that has ended") if can_end else None
+def _range(loss: Bounds | None, reward: Bounds | None) -> tuple[bool, float, float]:
+    """Whether the outcomes are rewards, and the least and the greatest."""
+    key, bounds = ("loss", loss) if reward is None else ("reward", reward)
+    if bounds is None or (loss is not None and reward is not None):
+        raise ValueError("give the range of either `loss` or `reward`, as (least, greatest)")
+    if np.shape(bounds) != (2,):
+        raise ValueError(f"`{key}` is {bounds!r}, but must be (least, greatest), and finite")
+    return reward is not None, float(bounds[0]), float(bounds[1])
 
 
 def _later(later: Iterable[Iterable[Name]]) -> list[list[str]]:
@@ -57,8 +36,8 @@ class Setting:
     members are for a `Learner`, to which states are numbers that count through all the steps.
     """
 
-    def __init__(self, native: _native.Setting, units: Units | None = None) -> None:
-        self._native, self._units = native, units or Units()
+    def __init__(self, native: _native.Setting) -> None:
+        self._native = native
 
     @classmethod
     def duels(
@@ -120,11 +99,10 @@ class Setting:
         `later` lists the states that each step after the first can be in. Without it, this is a
         bandit. With `can_end`, an episode may end after any step, and earns 0 from then on.
         """
-        units, first = Units.given(loss, reward), start_states(start)
-        native = _native.Setting.numeric(
-            names("actions", actions), first, _later(later), units.ended_loss(can_end)
+        units, first = _range(loss, reward), start_states(start)
+        return cls(
+            _native.Setting.numeric(names("actions", actions), first, _later(later), units, bool(can_end))
         )
-        return cls(native, units)
 
     @classmethod
     def of(cls, mdp: Mdp, *, loss: Bounds | None = None, reward: Bounds | None = None) -> Self:
@@ -132,15 +110,8 @@ class Setting:
 
         The range is that of the MDP's own losses or rewards and 0, unless another is given.
         """
-        if loss is None and reward is None:
-            low, high = mdp._table.loss_bounds()
-            key = "reward" if mdp._table.has_rewards else "loss"
-            low, high = (0.0 - high, 0.0 - low) if key == "reward" else (low, high)
-            units = Units(key, low, high) if high > low else Units(key)
-        else:
-            units = Units.given(loss, reward)
-        ended_loss = units.ended_loss(mdp._unrolled.can_end()) or 0.0
-        return cls(_native.Setting.of(mdp._unrolled, ended_loss), units)
+        units = None if loss is None and reward is None else _range(loss, reward)
+        return cls(_native.Setting.of(mdp._unrolled, mdp._table, units))
 
     @cached_property
     def _states(self) -> list[tuple[int, str, int, bool]]:

@@ -5,8 +5,8 @@ use std::ops::Range;
 use mdp_core::support::dot;
 use mdp_core::{Policy, Result, State, ensure};
 
-use super::ConfidenceBox;
 use super::entries::pairs_of;
+use super::intervals::ConfidenceBox;
 
 impl ConfidenceBox {
     /// For each state, the greatest chance that `policy` visits it under any kernel in the box.

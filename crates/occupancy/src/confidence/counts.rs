@@ -13,26 +13,34 @@ use super::entries::Entries;
 #[derive(Clone, Debug)]
 pub struct TransitionCounts {
     entries: Entries,
-    now: Tally,
-    epoch: Tally,
+    now: Counts,
+    epoch: Counts,
     over: bool,
 }
 
 #[derive(Clone, Debug)]
-struct Tally {
+struct Counts {
     /// N(s, a, s′).
     seen: Vec<u64>,
     /// N(s, a).
     visits: Vec<u64>,
 }
 
-impl Tally {
+impl Counts {
     fn new(entries: &Entries, seen: Vec<u64>) -> Result<Self> {
-        ensure!(seen.len() == entries.len(), Checkpoint: "the saved transitions are of other layers");
+        ensure!(
+            seen.len() == entries.len(),
+            Checkpoint,
+            "the saved transitions are of other layers"
+        );
         let mut visits = vec![0; entries.layout().pair_count()];
         for row in entries.rows() {
             let sum = row.entries().map(|(_, entry)| seen[entry]).fold(0, u64::saturating_add);
-            ensure!(sum <= limits::EPISODES, Checkpoint: "a saved count of transitions can't be right");
+            ensure!(
+                sum <= limits::EPISODES,
+                Checkpoint,
+                "a saved count of transitions can't be right"
+            );
             visits[row.pair] = sum;
         }
         Ok(Self { seen, visits })
@@ -47,7 +55,7 @@ impl TransitionCounts {
     /// No transitions yet.
     pub fn new(layout: &Layout) -> Result<Self> {
         let entries = Entries::new(layout)?;
-        let now = Tally::new(&entries, vec![0; entries.len()])?;
+        let now = Counts::new(&entries, vec![0; entries.len()])?;
         Ok(Self { entries, epoch: now.clone(), now, over: false })
     }
 
@@ -88,19 +96,21 @@ impl TransitionCounts {
         self.over = false;
     }
 
-    /// The counts as bytes. They carry no version, so they belong inside a checkpoint.
-    #[doc(hidden)]
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+    /// The counts as bytes. They are part of version 1 of learners' payloads, so this layout is frozen.
+    pub(crate) fn to_bytes(&self) -> Result<Vec<u8>> {
         encode(&(&self.now.seen, &self.epoch.seen))
     }
 
     /// The counts that [`to_bytes`](Self::to_bytes) saved, which must be of `layout`.
-    #[doc(hidden)]
-    pub fn from_bytes(layout: &Layout, bytes: &[u8]) -> Result<Self> {
+    pub(crate) fn from_bytes(layout: &Layout, bytes: &[u8]) -> Result<Self> {
         let (entries, (now, epoch)) = (Entries::new(layout)?, decode(bytes)?);
-        let (now, epoch) = (Tally::new(&entries, now)?, Tally::new(&entries, epoch)?);
+        let (now, epoch) = (Counts::new(&entries, now)?, Counts::new(&entries, epoch)?);
         let grown = now.seen.iter().zip(&epoch.seen).all(|(now, then)| now >= then);
-        ensure!(grown, Checkpoint: "a saved count of transitions has fallen since its epoch started");
+        ensure!(
+            grown,
+            Checkpoint,
+            "a saved count of transitions has fallen since its epoch started"
+        );
         let over = now.visits.iter().zip(&epoch.visits).any(|(&now, &then)| has_doubled(now, then));
         Ok(Self { entries, now, epoch, over })
     }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use mdp_core::{Action, Layout, Result, State, limits};
+use mdp_core::support::check_limit;
+use mdp_core::{Action, Layout, Result, State};
 
 const MOST_ENTRIES: usize = 1 << 24;
 
@@ -17,7 +18,7 @@ pub(super) struct Entries {
 }
 
 /// The entries of one pair.
-pub(super) struct Row {
+pub(super) struct PairEntries {
     pub(super) layer: usize,
     pub(super) state: State,
     pub(super) action: Action,
@@ -37,7 +38,7 @@ impl Entries {
     pub(super) fn new(layout: &Layout) -> Result<Self> {
         let sizes = (1..layout.horizon())
             .map(|next| pairs_of(layout, next - 1).len() as f64 * layout.layer(next).len() as f64);
-        limits::check("possible transitions", sizes.clone().sum(), MOST_ENTRIES)?;
+        check_limit("possible transitions", sizes.clone().sum(), MOST_ENTRIES)?;
         let ends = sizes.scan(0, |end, size| {
             *end += size as usize;
             Some(*end)
@@ -74,13 +75,13 @@ impl Entries {
     }
 
     /// Every pair before the last layer.
-    pub(super) fn rows(&self) -> impl Iterator<Item = Row> {
+    pub(super) fn rows(&self) -> impl Iterator<Item = PairEntries> {
         let layout = &self.layout;
         (0..layout.horizon() - 1).flat_map(move |layer| {
             let pairs = pairs_of(layout, layer);
             let (start, stride) = (pairs.start, pairs.len());
             layout.layer(layer).flat_map(move |state| {
-                layout.pairs(state).enumerate().map(move |(action, pair)| Row {
+                layout.pairs(state).enumerate().map(move |(action, pair)| PairEntries {
                     layer,
                     state,
                     action: Action::new(action),
@@ -94,7 +95,7 @@ impl Entries {
     }
 }
 
-impl Row {
+impl PairEntries {
     /// Each state of the next layer, with its entry.
     pub(super) fn entries(&self) -> impl Iterator<Item = (State, usize)> {
         let entry = |(position, next)| (State::new(next), self.first + position * self.stride);

@@ -1,5 +1,6 @@
 //! The part of an MDP that the Newton iteration works on.
 
+use mdp_core::support::RawMdp;
 use mdp_core::{Mdp, State};
 
 use super::sparse::{Spans, Sparse};
@@ -93,6 +94,11 @@ impl Graph {
 
     pub(super) fn row_count(&self) -> usize {
         self.successors.entries.len()
+    }
+
+    /// Zeros for each node, for each branch and for each row.
+    pub(super) fn buffers(&self) -> [Vec<f64>; 3] {
+        [self.node_count(), self.row.len(), self.row_count()].map(|size| vec![0.0; size])
     }
 
     /// Sets each row that leaves `layer` to the expectation of `nodes` under it.

@@ -1,8 +1,8 @@
 //! Newton's method on the residual log q − w.
 
-use super::Convergence;
 use super::flow::Flow;
 use super::graph::Graph;
+use super::jacobian::Jacobian;
 use super::krylov::{Krylov, add_scaled, norm};
 
 /// The residual to reach, where rounding allows.
@@ -12,11 +12,50 @@ const ROUNDING: f64 = 1e-14;
 const MOST_STEPS: usize = 200;
 const MOST_HALVINGS: usize = 40;
 
+/// How a solve went.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Convergence {
+    /// The Newton steps taken.
+    pub steps: usize,
+    /// The Euclidean norm of log q(s) − w(s), over the states where that exceeds the rounding of
+    /// w(s). The answer is exact for costs that are off by those differences.
+    pub residual: f64,
+}
+
+/// Why the iteration stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stop {
+    /// The residual is below [`TOLERANCE`].
+    Converged,
+    /// It is as low as the rounding of large values allows.
+    AtRounding,
+    /// No step along the Newton direction lowers it.
+    Stalled,
+    /// It is still too high after [`MOST_STEPS`].
+    OutOfSteps,
+    /// The costs are so large that its rounding is not finite.
+    Overflowed,
+}
+
+impl Stop {
+    /// What went wrong, unless the answer stands.
+    pub(super) fn failure(self) -> Option<&'static str> {
+        match self {
+            Self::Converged | Self::AtRounding => None,
+            Self::Stalled => Some("no step lowers its residual"),
+            Self::OutOfSteps => Some("it ran out of steps"),
+            Self::Overflowed => Some("its values overflow"),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Newton {
     /// The iterate, w.
     pub(super) guess: Vec<f64>,
     pub(super) flow: Flow,
+    jacobian: Jacobian,
     krylov: Krylov,
     residual: Vec<f64>,
     direction: Vec<f64>,
@@ -29,6 +68,7 @@ impl Newton {
         Self {
             guess: nodes.clone(),
             flow: Flow::new(graph),
+            jacobian: Jacobian::new(graph),
             krylov: Krylov::new(nodes.len()),
             residual: nodes.clone(),
             direction: nodes.clone(),
@@ -37,12 +77,13 @@ impl Newton {
     }
 
     /// Improves the guess until its residual is below [`TOLERANCE`] or stops falling.
-    pub(super) fn run(&mut self, graph: &Graph, log_weights: &[f64]) -> Convergence {
+    pub(super) fn run(&mut self, graph: &Graph, log_weights: &[f64]) -> (Convergence, Stop) {
         let mut residual = self.evaluate(graph, log_weights);
         let mut steps = 0;
         while residual >= TOLERANCE && steps < MOST_STEPS {
             let accuracy = (residual * (0.01 * residual).min(0.01)).max(0.3 * TOLERANCE);
-            let multiply = |x: &[f64], y: &mut [f64]| self.flow.differentiate(graph, x, y);
+            let multiply =
+                |x: &[f64], y: &mut [f64]| self.jacobian.multiply(&self.flow, graph, x, y);
             self.krylov.solve(multiply, &self.residual, accuracy, &mut self.direction);
             let rounding = self.tolerance(graph);
             let halvings = if residual < rounding { 0 } else { MOST_HALVINGS };
@@ -53,11 +94,21 @@ impl Newton {
                 break;
             }
         }
-        Convergence { steps, residual }
+        (Convergence { steps, residual }, self.reason(graph, residual, steps))
+    }
+
+    fn reason(&self, graph: &Graph, residual: f64, steps: usize) -> Stop {
+        match self.tolerance(graph) {
+            rounding if !rounding.is_finite() => Stop::Overflowed,
+            _ if residual < TOLERANCE => Stop::Converged,
+            rounding if residual < rounding => Stop::AtRounding,
+            _ if steps == MOST_STEPS => Stop::OutOfSteps,
+            _ => Stop::Stalled,
+        }
     }
 
     /// The residual that rounding excuses at the present guess.
-    pub(super) fn tolerance(&self, graph: &Graph) -> f64 {
+    fn tolerance(&self, graph: &Graph) -> f64 {
         TOLERANCE.max(ROUNDING * self.flow.magnitude(graph) * (graph.node_count() as f64).sqrt())
     }
 
@@ -81,7 +132,7 @@ impl Newton {
         self.flow.evaluate(graph, log_weights, &self.guess);
         // An avoided node's w can be so large that its last digit would drown every other residual.
         let rounding = ROUNDING * graph.horizon() as f64;
-        let terms = self.flow.log_visits.iter().zip(&self.guess);
+        let terms = self.flow.visits.logs.iter().zip(&self.guess);
         for (residual, (visit, guess)) in self.residual.iter_mut().zip(terms) {
             let gap = visit - guess;
             *residual = if gap.abs() < rounding * guess.abs() { 0.0 } else { gap };

@@ -8,9 +8,6 @@ use good_lp::{
 };
 use mdp_core::{Error, ErrorKind, Result};
 
-use super::LinearProgram;
-use crate::flow_constraints;
-
 /// The simplex method sees every column times this. It lets a mass fall below 0 by a fixed amount,
 /// which at a scale of 1 shows in an optimum's ninth digit.
 const MAGNIFICATION: f64 = 1024.0;
@@ -28,24 +25,6 @@ pub(super) struct Model {
 }
 
 impl Model {
-    /// A column for each pair and then each extra variable, under all of `program`'s constraints.
-    pub(super) fn new(program: &LinearProgram) -> Result<Self> {
-        let mut model = Self::default();
-        for _ in 0..program.mdp.layout().pair_count() {
-            model.column(&(0.0..=f64::INFINITY));
-        }
-        for (_, bounds) in &program.variables {
-            model.column(bounds);
-        }
-        for flow in flow_constraints(&program.mdp)? {
-            model.constrain(&flow.terms, &(flow.total..=flow.total));
-        }
-        for side in &program.constraints {
-            model.constrain(&side.terms, &side.bounds);
-        }
-        Ok(model)
-    }
-
     /// Adds a column, and returns its number.
     pub(super) fn column(&mut self, bounds: &RangeInclusive<f64>) -> usize {
         let [least, most] = magnified(bounds, 1.0);

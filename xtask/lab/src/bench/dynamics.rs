@@ -109,7 +109,7 @@ fn one_update(instance: &HardDynamics) -> Result<Row> {
     let theirs = solve().min(solve()).min(solve());
     let products = tree.products(history_policy(&agent));
     let agree = products.iter().zip(&solution).all(|(ours, theirs)| (ours - theirs).abs() < 1e-3);
-    ensure!(agree, Numerical: "`ad-ftrl` and clarabel solved different problems");
+    ensure!(agree, Numerical, "`ad-ftrl` and clarabel solved different problems");
     Ok(Row::faster(
         "`ad-ftrl`, one update (horizon 3, width 4, 4 actions)",
         "`clarabel` on the whole tree",

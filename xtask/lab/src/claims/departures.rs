@@ -29,7 +29,7 @@ const TESTED: [[&str; 4]; 4] = [
     [
         "Pref, equation (7): Q̂ reads the estimated loss only at the pair that was played",
         "Q̂ reads it at every pair. The test enumerates every episode for the mean of each",
-        "crates/preference/src/optimization/tests.rs",
+        "crates/preference/src/learners/optimization/tests.rs",
         "only_the_corrected_estimator_has_the_means_of_lemmas_7_and_12",
     ],
     [
@@ -138,7 +138,7 @@ fn step_error(kind: &LearnerKind, options: Options, floor: f64, seed: u64) -> Re
     let solved = tree.solve(&costs, Entropy::Trajectories, floor, Some(1e-12));
     let errors = tree.products(history_policy(&agent)).into_iter().zip(solved);
     errors.map(|(ours, theirs)| (ours - theirs).abs()).try_fold(0.0, |most: f64, error| {
-        ensure!(error.is_finite(), Numerical: "the step for seed {seed} is not finite");
+        ensure!(error.is_finite(), Numerical, "the step for seed {seed} is not finite");
         Ok(most.max(error))
     })
 }

@@ -121,7 +121,7 @@ pub(super) struct Curve {
 
 /// The slope on log-log axes, fitted to each seed's points. It is NaN if one isn't positive.
 pub(super) fn slope(seeds: impl IntoIterator<Item = Vec<(f64, f64)>>) -> Estimate {
-    Estimate::exponent(seeds).unwrap_or_else(|| Estimate::of(&[f64::NAN]))
+    advmdp_experiment::support::exponent(seeds).unwrap_or_else(|| Estimate::of(&[f64::NAN]))
 }
 
 impl Curve {

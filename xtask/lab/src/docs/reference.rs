@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-use advmdp_experiment::{Catalogue, world_keys};
+use advmdp_experiment::Catalogue;
+use advmdp_experiment::support::world_keys;
 use mdp_core::{Feedback, Key, LearnerKind, Options, Result};
 
 use crate::workspace::output;

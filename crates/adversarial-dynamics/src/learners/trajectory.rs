@@ -1,0 +1,271 @@
+//! `ad-ftrl` and `ad-md`: Algorithms 1 and 2 of *Minimax Optimal Adversarial Reinforcement Learning*.
+
+use mdp_core::checkpoint::{decode, encode};
+use mdp_core::support::{LARGEST_RATE, RawHistoryPolicy, arg_max};
+use mdp_core::{
+    Action, Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Options, Random,
+    Result, Setting, State, Step, TuningRule,
+};
+
+use super::rates::{Keys, Update};
+use super::v1;
+use crate::learners::rates::{Rates, Tuner, check_saved_episodes};
+use crate::tree::costs::{Backup, Rule, Tree};
+
+/// `ad-ftrl`: follow the regularised leader over whole trajectories (Algorithm 1).
+///
+/// Π(τ) is the product of a policy's action probabilities along the trajectory τ. An episode with
+/// total loss ℓ adds ℓ / (γ + Π(τ)) to its own trajectory's estimate Υ, and the next policy solves
+///
+/// ```math
+/// \min_{\pi \ge \varepsilon} \; \eta \langle \Pi, \Upsilon \rangle + \sum_\tau \Pi(\tau) \log \Pi(\tau)
+/// ```
+///
+/// The paper prices that step at the number of trajectories, N. It splits into one small problem
+/// for each history, of which only the episode's own change, so here it is exact in O(H·A), and
+/// only histories that have had a loss take memory. With `theory` tuning the regret against the
+/// best history-dependent policy is Õ(√(NT)) (Theorem 5.1), which says nothing while T < N.
+///
+/// In that problem an action's cost is the mean value of the histories that follow it, over all
+/// states of the next layer, which makes the early layers slow. `practical` tuning takes their sum
+/// (`backup = "sum"`): every history's entropy then has the same weight. The theorem is for the
+/// mean.
+///
+/// | tuning | η | γ | ε | `backup` |
+/// |---|---|---|---|---|
+/// | `theory` | √(𝐒/𝐀)·(log N / H) / √T | 1 / (2√(NT)) | min(1/T, 1/A) | `mean` |
+/// | `practical` | 3.5·√(min(2, X/𝐀)·log A / T) | η / 32 | 0 | `sum` |
+///
+/// Here 𝐒 and 𝐀 are the products over the layers of the numbers of states and of actions, N = 𝐒𝐀,
+/// and X counts the sequences of states of every length up to H. It learns from an episode's total
+/// loss alone, so in one fixed world [`ucbvi`](crate::ucbvi()) is far better.
+///
+/// Episodes may overlap. One that is cut short or lacks outcomes is charged the losses that it has.
+pub fn ad_ftrl() -> LearnerKind {
+    kind("ad-ftrl", |_| Rule::Leader)
+        .with_summary("Follows the regularised leader over trajectories, and competes with history-dependent policies when transitions change.")
+}
+
+/// `ad-md`: mirror descent over whole trajectories (Algorithm 2).
+///
+/// It has the estimator and the options of [`ad_ftrl`], and each step solves
+///
+/// ```math
+/// \min_{\pi \ge \varepsilon} \; \eta \langle \Pi, \hat\ell_t \rangle + \sum_\tau \Pi(\tau) \log \frac{\Pi(\tau)}{\Pi_t(\tau)}
+/// ```
+///
+/// With a constant η the two agree until the floor binds. `update = "shortcut"` is the paper's
+/// "PO-based" step, π ∝ π·exp(−η·estimate) at every history of the episode, with the floor applied.
+/// It does not solve the problem above: it moves the early layers much further.
+pub fn ad_md() -> LearnerKind {
+    let rule = |update| match update {
+        Update::Shortcut => Rule::Shortcut,
+        Update::Exact => Rule::Mirror,
+    };
+    kind("ad-md", rule)
+        .with_summary("Mirror descent over trajectories: `ad-ftrl`, except that it forgets how far below the floor an action was.")
+        .with_key(Key::choice(
+            "update",
+            &["exact", "shortcut"],
+            "`exact` (the default) solves the mirror step. `shortcut` is the paper's cheap update, which is not that solution.",
+        ))
+}
+
+fn kind(name: &str, rule: fn(Update) -> Rule) -> LearnerKind {
+    LearnerKind::new(name, move |setting, options| Trajectories::new(setting, options.parse()?, rule))
+        .with_feedback(Feedback::Losses)
+        .with_overlap()
+        .with_exponent(0.5)
+        .with_key(TuningRule::key())
+        .with_key(Key::positive("learning_rate", LARGEST_RATE, "η, which multiplies the loss estimates. The tuning gives the default."))
+        .with_key(Key::number(
+            "implicit_exploration",
+            0.0..=LARGEST_RATE,
+            "γ, which is added to a trajectory's probability in its estimate. The tuning gives the default.",
+        ))
+        .with_key(Key::number(
+            "floor",
+            0.0..=1.0,
+            "ε, the least probability of any action, at most 1/A. It is 0 with `practical` and 1/T with `theory`.",
+        ))
+        .with_key(Key::choice(
+            "backup",
+            &["mean", "sum"],
+            "How the histories after an action add up to its cost: the paper's `mean` over the next layer (with `theory`), or their `sum` (with `practical`).",
+        ))
+        .with_key(Tree::key())
+}
+
+struct Trajectories {
+    tree: Tree,
+    rule: Rule,
+    tuner: Tuner,
+    known_episodes: Option<u64>,
+    /// The T that `rates` are for.
+    episodes: f64,
+    rates: Rates,
+}
+
+/// A step's note: its history's node. For a history that wasn't stored it is −1 minus the number
+/// that were, which shows whether it can have been stored since.
+#[derive(Clone, Copy, PartialEq)]
+struct NodeNote(f64);
+
+impl NodeNote {
+    #[inline]
+    fn stored(node: usize) -> Self {
+        Self(f64::from(node as u32))
+    }
+
+    #[inline]
+    fn unstored(others: usize) -> Self {
+        Self(f64::from(-1 - others as i32))
+    }
+
+    #[inline]
+    fn on(self, choice: Choice) -> Choice {
+        choice.with_note(self.0)
+    }
+
+    #[inline]
+    fn read(step: &Step) -> Self {
+        Self(step.note())
+    }
+
+    #[inline]
+    fn node(self) -> Option<usize> {
+        usize::try_from(self.0 as i32).ok()
+    }
+}
+
+impl Trajectories {
+    fn new(setting: &Setting, keys: Keys, rule: fn(Update) -> Rule) -> Result<Self> {
+        let (tuner, rule) = (Tuner::new(setting, keys)?, rule(keys.update));
+        let episodes = tuner.tuning.episodes(0);
+        let rates = tuner.rates(episodes);
+        let mut tree = Tree::new(setting.layout(), rule, tuner.backup, keys.max_histories);
+        tree.retune(1.0, rates.floor);
+        Ok(Self { tree, rule, tuner, known_episodes: setting.episodes(), episodes, rates })
+    }
+
+    #[inline]
+    fn unstored_note(&self) -> NodeNote {
+        NodeNote::unstored(self.tree.policy().stored())
+    }
+
+    /// The stored history that `state` makes after `steps`.
+    #[inline(always)]
+    fn node(&self, steps: &[Step], state: State) -> Option<usize> {
+        let policy = self.tree.policy();
+        let Some(last) = steps.last() else { return policy.child(None, state) };
+        match NodeNote::read(last).node() {
+            Some(node) if node < policy.stored() && policy.state(node) == last.state() => {
+                policy.child(Some((node, last.action())), state)
+            }
+            _ if NodeNote::read(last) == self.unstored_note() => None,
+            _ => self.node_from_start(steps, state),
+        }
+    }
+
+    #[cold]
+    fn node_from_start(&self, steps: &[Step], state: State) -> Option<usize> {
+        self.tree.policy().find(steps.iter().map(|step| (step.state(), step.action())), state)
+    }
+
+    #[cold]
+    fn retune(&mut self, episodes: f64) {
+        let rates = self.tuner.rates(episodes);
+        self.tree.retune(rates.learning_rate / self.rates.learning_rate, rates.floor);
+        (self.episodes, self.rates) = (episodes, rates);
+    }
+}
+
+impl Learner for Trajectories {
+    #[inline]
+    fn begin(&mut self, number: u64, _: &mut Random) -> Result<u64> {
+        if self.known_episodes.is_none() && self.tuner.tuning.episodes(number) > self.episodes {
+            self.retune(self.tuner.tuning.episodes(number));
+        }
+        Ok(0)
+    }
+
+    #[inline(always)]
+    fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
+        let policy = self.tree.policy();
+        Ok(match self.node(episode.steps(), state) {
+            Some(node) => {
+                NodeNote::stored(node).on(Choice::draw(policy.probabilities(node), random))
+            }
+            None => {
+                let actions = policy.layout().action_count(state);
+                self.unstored_note()
+                    .on(Choice::new(Action::new(random.below(actions)), 1.0 / actions as f64))
+            }
+        })
+    }
+
+    #[inline]
+    fn learn(&mut self, episode: &Episode) -> Result<()> {
+        let steps = episode.steps();
+        let loss: f64 = steps.iter().filter_map(Step::outcome).sum();
+        if loss == 0.0 {
+            return Ok(());
+        }
+        let probability: f64 = steps.iter().map(Step::probability).product();
+        let estimate = loss / (self.rates.implicit_exploration + probability);
+        let path =
+            steps.iter().map(|step| (step.state(), step.action(), NodeNote::read(step).node()));
+        self.tree.charge(path, self.rates.learning_rate * estimate)
+    }
+
+    #[inline]
+    fn behaviour(&self) -> Behaviour<'_> {
+        Behaviour::History(self.tree.policy())
+    }
+
+    /// Only a start state has one history, and so one best action.
+    fn best_action(&self, state: State) -> Option<Action> {
+        let policy = self.tree.policy();
+        policy.child(None, state).map(|node| Action::new(arg_max(policy.probabilities(node))))
+    }
+
+    fn parameters(&self) -> Options {
+        let parameters = self
+            .tuner
+            .tuning
+            .rule()
+            .parameters()
+            .with("learning_rate", self.rates.learning_rate)
+            .with("implicit_exploration", self.rates.implicit_exploration)
+            .with("floor", self.rates.floor)
+            .with("backup", if self.tuner.backup == Backup::Sum { "sum" } else { "mean" })
+            .with("max_histories", self.tree.max_histories());
+        match self.rule {
+            Rule::Leader => parameters,
+            Rule::Mirror => parameters.with("update", "exact"),
+            Rule::Shortcut => parameters.with("update", "shortcut"),
+        }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.tuner.warnings(self.known_episodes);
+        if self.rule == Rule::Shortcut {
+            warnings.push("`update = \"shortcut\"` doesn't solve the mirror step, so the theorem doesn't cover it".to_owned());
+        }
+        warnings
+    }
+
+    fn save(&self) -> Result<Option<Vec<u8>>> {
+        encode(&v1::Trajectories { episodes: self.episodes as u64, tree: self.tree.save()? })
+            .map(Some)
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<()> {
+        let v1::Trajectories { episodes, tree } = decode(saved)?;
+        check_saved_episodes(self.tuner.tuning, episodes)?;
+        let rates = self.tuner.rates(episodes as f64);
+        self.tree.restore(&tree, rates.floor)?;
+        (self.episodes, self.rates) = (episodes as f64, rates);
+        Ok(())
+    }
+}

@@ -1,0 +1,274 @@
+//! Entropy-regularised learning over trajectories, solved exactly along one path.
+//!
+//! Each action of a stored history has a cost c(h,a): what was charged to it, plus the values d of
+//! the histories that follow it, each by its layer's weight. The policy at h solves the problem of
+//! [`floor`] for those costs, and d(h) is that problem's value. A history that isn't stored has
+//! c = 0 and d = 0, so a charge changes nothing off its own path.
+
+use mdp_core::checkpoint::{decode, encode};
+use mdp_core::support::{HistoryPolicyV1, RawHistoryPolicy, check_limit, grow};
+use mdp_core::{Action, HistoryPolicy, Key, Layout, Result, State, ensure, limits};
+use serde::Deserialize;
+
+use crate::tree::floor;
+
+/// A charge stops here, where any weight has long been 0, so that every sum of them is finite.
+const LARGEST_CHARGE: f64 = 1e200;
+/// A probability below this may have lost digits, so it is computed again from the costs.
+const LEAST_RESCALED: f64 = 1e-200;
+
+/// What a step keeps of the steps before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rule {
+    /// Follow the regularised leader: every charge so far.
+    Leader,
+    /// Mirror descent: the policy alone.
+    Mirror,
+    /// The policy alone, and each history on the path gets the whole charge.
+    Shortcut,
+}
+
+/// How the values of the histories that follow an action add up to its cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Backup {
+    /// Their mean over all states of the next layer.
+    Mean,
+    /// Their sum.
+    Sum,
+}
+
+/// A history-dependent policy, with the costs that it follows from.
+#[derive(Debug)]
+pub(crate) struct Tree {
+    policy: HistoryPolicy,
+    costs: Vec<f64>,
+    /// For each layer, the share of a history's value that goes to the action before it.
+    weights: Vec<f64>,
+    rule: Rule,
+    floor: f64,
+    max_histories: usize,
+    /// The node and the action of each step of the path being charged.
+    path: Vec<(usize, Action)>,
+}
+
+impl Tree {
+    /// The `max_histories` key.
+    pub(crate) fn key() -> Key {
+        Key::whole(
+            "max_histories",
+            1..=limits::HISTORY_ACTIONS as u64,
+            "The most histories to store (8,388,608 by default). An episode that needs more is an error, and changes nothing.",
+        )
+    }
+
+    /// The uniform policy, with no floor.
+    pub(crate) fn new(
+        layout: &Layout,
+        rule: Rule,
+        backup: Backup,
+        max_histories: Option<usize>,
+    ) -> Self {
+        let weight = |layer| match backup {
+            Backup::Mean => 1.0 / layout.layer(layer).len() as f64,
+            Backup::Sum => 1.0,
+        };
+        Self {
+            policy: HistoryPolicy::uniform(layout),
+            costs: Vec::new(),
+            weights: (0..layout.horizon()).map(weight).collect(),
+            rule,
+            floor: 0.0,
+            max_histories: max_histories.unwrap_or(crate::limits::HISTORIES),
+            path: Vec::with_capacity(layout.horizon()),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn policy(&self) -> &HistoryPolicy {
+        &self.policy
+    }
+
+    pub(crate) fn max_histories(&self) -> usize {
+        self.max_histories
+    }
+
+    /// Adds `charge`, which is η times a loss estimate, to the trajectory of `steps`. Each step
+    /// may come with a guess at its node, which saves looking it up.
+    #[inline]
+    pub(crate) fn charge(
+        &mut self,
+        steps: impl ExactSizeIterator<Item = (State, Action, Option<usize>)> + Clone,
+        charge: f64,
+    ) -> Result<()> {
+        self.path.clear();
+        for (state, action, guess) in steps.clone() {
+            let via = self.path.last().copied();
+            let guessed = guess.filter(|&node| self.policy.is_child(node, via, state));
+            let Some(node) = guessed.or_else(|| self.policy.child(via, state)) else { break };
+            self.path.push((node, action));
+        }
+        if self.path.len() < steps.len() {
+            self.store(steps.skip(self.path.len()).map(|(state, action, _)| (state, action)))?;
+        }
+        let mut rise = charge.min(LARGEST_CHARGE);
+        if self.rule != Rule::Shortcut {
+            // A path that stops early stands for one sequence of later states, with any actions.
+            rise = self.weights[self.path.len()..].iter().fold(rise, |rise, weight| rise * weight);
+        }
+        let mut shrink = libm::expm1(-rise);
+        for layer in (0..self.path.len()).rev() {
+            let (node, action) = self.path[layer];
+            let passed = self.raise(node, action.index(), rise, shrink);
+            if self.rule != Rule::Shortcut && layer > 0 {
+                let weight = self.weights[layer];
+                rise = weight * passed.rise();
+                shrink = match passed {
+                    Passed::Shrink(shrink) if weight == 1.0 => shrink,
+                    _ => libm::expm1(-rise),
+                };
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores the rest of the path, or nothing if it would pass a limit.
+    #[cold]
+    fn store(&mut self, steps: impl Iterator<Item = (State, Action)> + Clone) -> Result<()> {
+        let (histories, most) = (self.policy.stored() + steps.clone().count(), self.max_histories);
+        ensure!(
+            histories <= most,
+            Limit,
+            "too many stored histories: this episode would make {histories}, and `max_histories` is {most}; raise it, or shorten the horizon"
+        );
+        let actions: usize =
+            steps.clone().map(|(state, _)| self.policy.layout().action_count(state)).sum();
+        check_limit(
+            "actions over all stored histories",
+            (self.costs.len() + actions) as f64,
+            limits::HISTORY_ACTIONS,
+        )?;
+        grow(&mut self.costs, actions, 0.0);
+        for (state, action) in steps {
+            let node = self.policy.insert(self.path.last().copied(), state)?;
+            self.path.push((node, action));
+        }
+        Ok(())
+    }
+
+    /// Raises one action's cost by `rise`, where `shrink` is exp(−rise) − 1, and solves its history.
+    #[inline(always)]
+    fn raise(&mut self, node: usize, action: usize, rise: f64, shrink: f64) -> Passed {
+        let costs = &mut self.costs[self.policy.slots(node)];
+        let probabilities = self.policy.edit(node);
+        let (lowest, chosen) = (self.floor.max(LEAST_RESCALED), probabilities[action]);
+        let lost = chosen * shrink;
+        let (mut sum, mut free) = (0.0, (shrink > -0.9) & (chosen + lost > lowest));
+        for &probability in &*probabilities {
+            sum += probability;
+            free &= probability > lowest;
+        }
+        if !free {
+            return Passed::Rise(solve_again(
+                costs,
+                probabilities,
+                action,
+                rise,
+                self.floor,
+                self.rule,
+            ));
+        }
+        // Clear of the floor, the solution is a softmax, and only one of its weights has moved.
+        costs[action] += rise;
+        let scale = 1.0 / (sum + lost);
+        probabilities.iter_mut().for_each(|probability| *probability *= scale);
+        probabilities[action] = (chosen + lost) * scale;
+        Passed::Shrink(lost)
+    }
+
+    /// Takes up a floor no higher than the last, and a learning rate `ratio` times the last.
+    pub(crate) fn retune(&mut self, ratio: f64, floor: f64) {
+        let unchanged = ratio == 1.0 && floor == self.floor;
+        self.floor = floor;
+        if self.rule != Rule::Leader || unchanged {
+            return;
+        }
+        // Parents come first, so taking out the values in order leaves the charges alone.
+        (0..self.policy.stored()).for_each(|node| self.pass_value(node, -1.0));
+        self.costs.iter_mut().for_each(|cost| *cost = (*cost * ratio).clamp(0.0, LARGEST_CHARGE));
+        for node in (0..self.policy.stored()).rev() {
+            floor::solve(&self.costs[self.policy.slots(node)], floor, self.policy.edit(node));
+            self.pass_value(node, 1.0);
+        }
+    }
+
+    /// Adds `sign` times a node's weighted value to the action before it.
+    fn pass_value(&mut self, node: usize, sign: f64) {
+        if let Some((_, slot)) = self.policy.parent(node) {
+            let weight = self.weights[self.policy.layout().layer_of(self.policy.state(node))];
+            let costs = &self.costs[self.policy.slots(node)];
+            self.costs[slot] +=
+                sign * weight * floor::value(costs, self.policy.probabilities(node));
+        }
+    }
+
+    /// The policy and the costs. The rounding of each depends on every step so far. These bytes are
+    /// part of version 1 of learners' payloads, so this layout is frozen.
+    pub(crate) fn save(&self) -> Result<Vec<u8>> {
+        encode(&(self.policy.store(), &self.costs))
+    }
+
+    /// Takes up what `save` gave, which had this `floor`.
+    pub(crate) fn restore(&mut self, saved: &[u8], floor: f64) -> Result<()> {
+        let (policy, costs): (HistoryPolicyV1, Vec<f64>) = decode(saved)?;
+        let policy = HistoryPolicy::from_stored(self.policy.layout(), policy)?;
+        let sized = costs.len() == policy.slot_count() && policy.stored() <= self.max_histories;
+        ensure!(sized, Checkpoint, "the saved costs don't fit the saved histories");
+        ensure!(
+            costs.iter().all(|cost| cost.abs() <= 1e250),
+            Checkpoint,
+            "a saved cost is out of range"
+        );
+        (self.policy, self.costs, self.floor) = (policy, costs, floor);
+        Ok(())
+    }
+}
+
+/// How a history's value d has changed, in whichever form came for free.
+#[derive(Clone, Copy)]
+enum Passed {
+    /// exp(−Δd) − 1.
+    Shrink(f64),
+    /// Δd.
+    Rise(f64),
+}
+
+impl Passed {
+    #[inline(always)]
+    fn rise(self) -> f64 {
+        match self {
+            Self::Shrink(shrink) => -libm::log1p(shrink),
+            Self::Rise(rise) => rise,
+        }
+    }
+}
+
+/// Raises one cost, solves the history from its costs alone, and returns the rise of its value.
+#[inline(never)]
+fn solve_again(
+    costs: &mut [f64],
+    probabilities: &mut [f64],
+    action: usize,
+    rise: f64,
+    floor: f64,
+    rule: Rule,
+) -> f64 {
+    let before = floor::value(costs, probabilities);
+    costs[action] += rise;
+    let scale = floor::solve(costs, floor, probabilities);
+    let after = floor::value(costs, probabilities);
+    if rule != Rule::Leader {
+        floor::forget(costs, floor, scale);
+    }
+    (after - before).max(0.0).min(rise)
+}

@@ -1,0 +1,248 @@
+//! The `files` environment: worlds from the user's own tables and logs.
+
+use std::collections::BTreeSet;
+
+use adversarial_dynamics::ChangingWorlds;
+use advmdp_formats::{Preferences, read_duel_mdp, read_mdp, read_preferences};
+use mdp_core::support::{RawLayout, check_limit, unknown_name};
+use mdp_core::{
+    Error, Key, Layout, Mdp, Options, Result, Schedule, Table, Unrolled, Value, World, Worlds,
+    ensure, limits,
+};
+use preference::duel_world;
+use serde::Deserialize;
+
+use crate::catalogue::environment_kind::{EnvironmentKind, Prepared, horizon_key, required};
+use crate::catalogue::world_keys::WorldKeys;
+use crate::design::input::{Input, as_written};
+use crate::design::section::Request;
+
+pub(crate) const NAME: &str = "files";
+
+pub(crate) fn kind() -> EnvironmentKind {
+    EnvironmentKind::preparing(NAME, prepare)
+        .with_summary("Worlds from your own tables and logs, each in an `[[environment.world]]`.")
+        .with_key(horizon_key())
+        .with_key(Key::text("start", "The first state, or a table of states with their probabilities. By default, the state of the first row."))
+        .with_key(Key::choice("schedule", &["phases", "cycle", "random"], "When each world holds; `phases` by default."))
+        .with_key(Key::number("ended_loss", 0.0..=1.0, "With preferences, what each step after an early end loses. Required if there can be one."))
+}
+
+#[derive(Deserialize)]
+struct Keys {
+    horizon: Option<usize>,
+    start: Option<String>,
+    #[serde(default)]
+    schedule: Turns,
+    ended_loss: Option<f64>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Turns {
+    #[default]
+    Phases,
+    Cycle,
+    Random,
+}
+
+/// One `[[environment.world]]`.
+struct Entry<'a> {
+    options: &'a Options,
+    keys: WorldKeys,
+    mdp: Option<&'a Input>,
+    preferences: Option<&'a Input>,
+}
+
+fn prepare(request: &Request) -> Result<Prepared> {
+    let (episodes, keys): (_, Keys) = (request.episodes, request.options.parse()?);
+    let entries = request.worlds.iter().map(|(options, world)| {
+        let (mdp, preferences) = (world.mdp.as_ref(), world.preferences.as_ref());
+        Ok(Entry { options, keys: options.parse()?, mdp, preferences })
+    });
+    let entries: Vec<Entry> = entries.collect::<Result<_>>()?;
+    ensure!(!entries.is_empty(), "`files` needs at least one [[environment.world]]");
+    let all_or_none =
+        |has: fn(&Entry) -> bool| entries.iter().all(|entry| has(entry) == has(&entries[0]));
+    ensure!(
+        all_or_none(|entry| entry.preferences.is_some()),
+        "some worlds have `preferences` and some don't; all need the same feedback"
+    );
+    ensure!(
+        all_or_none(|entry| entry.mdp.is_some()),
+        "some worlds have an `mdp` and some don't; give it to all or to none"
+    );
+
+    let mut loader = Loader {
+        keys: &keys,
+        start: &request.start,
+        defaults: Options::new().with("schedule", "phases"),
+        notes: Vec::new(),
+    };
+    let groups = if entries[0].preferences.is_some() {
+        loader.duel_worlds(&entries)?
+    } else {
+        loader.loss_worlds(&entries)?
+    };
+    let schedule = match keys.schedule {
+        Turns::Phases => Schedule::Phases { episodes },
+        Turns::Cycle => Schedule::Cycle,
+        Turns::Random => Schedule::Random,
+    };
+    let mut weighted = Vec::new();
+    for (entry, group) in entries.iter().zip(groups) {
+        // The models of a stacked table, or the windows of a replay, share their entry's weight.
+        // A cycle counts whole episodes, so there each has it in full.
+        let sharing = if schedule == Schedule::Cycle { 1 } else { group.len() };
+        let weight = entry.keys.weight.unwrap_or(1.0) / sharing as f64;
+        weighted.extend(group.into_iter().map(|world| (weight, world)));
+    }
+    let worlds = Worlds::new(weighted, schedule)?;
+    let counts = worlds.counts(episodes);
+    let unplayed = counts.iter().filter(|&&count| count == 0.0).count();
+    if unplayed > 0 {
+        loader.notes.push(format!(
+            "{unplayed} of the {} worlds get none of the {episodes} episodes",
+            counts.len()
+        ));
+    }
+    let environment = ChangingWorlds::new(worlds)?;
+
+    Ok(Prepared {
+        defaults: loader.defaults,
+        notes: loader.notes,
+        instance: Box::new(move |_| Ok(Box::new(environment.clone()))),
+    })
+}
+
+struct Loader<'a> {
+    keys: &'a Keys,
+    start: &'a [(&'a str, f64)],
+    defaults: Options,
+    notes: Vec<String>,
+}
+
+impl Loader<'_> {
+    fn note(&mut self, input: &Input, notes: &[String]) {
+        self.notes.extend(notes.iter().map(|note| format!("{}: {note}", input.place())));
+    }
+
+    fn unroll(&mut self, tables: &[Table], first_state: &str) -> Result<Unrolled> {
+        let mut start = self.start.to_vec();
+        if start.is_empty() {
+            start.push((self.keys.start.as_deref().unwrap_or(first_state), 1.0));
+            self.defaults = std::mem::take(&mut self.defaults).with("start", start[0].0);
+        }
+        Unrolled::new(tables, &start, required(self.keys.horizon, "horizon")?)
+    }
+
+    /// The worlds of each entry.
+    fn loss_worlds(&mut self, entries: &[Entry]) -> Result<Vec<Vec<World>>> {
+        ensure!(
+            self.keys.ended_loss.is_none(),
+            "`ended_loss` is for worlds with `preferences`; here an ended episode earns 0 in the file's units"
+        );
+        let (mut tables, mut counts, mut first_state) = (Vec::new(), Vec::new(), None);
+        for (entry, input) in entries.iter().filter_map(|entry| Some((entry, entry.mdp?))) {
+            if let Some((key, _)) = entry.options.iter().find(|&(key, _)| key != "weight") {
+                return Err(Error::invalid(format!(
+                    "`{key}` says how to read `preferences`, and its world has none"
+                )));
+            }
+            if let Input::Table(table) = input {
+                let table = as_written(table)?;
+                first_state.get_or_insert_with(|| table.first_state().to_owned());
+                counts.push(1);
+                tables.push(table);
+                continue;
+            }
+            let file = input.read(|reader| read_mdp(reader))?;
+            self.note(input, file.notes());
+            first_state.get_or_insert_with(|| file.first_state().to_owned());
+            counts.push(file.tables().len());
+            tables.extend_from_slice(file.tables());
+        }
+        let mut worlds =
+            self.unroll(&tables, &first_state.unwrap_or_default())?.worlds()?.into_iter();
+        Ok(counts.into_iter().map(|count| worlds.by_ref().take(count).collect()).collect())
+    }
+
+    /// The worlds of each entry.
+    fn duel_worlds(&mut self, entries: &[Entry]) -> Result<Vec<Vec<World>>> {
+        let mut files: Vec<(&Input, Preferences)> = Vec::new();
+        for (entry, input) in entries.iter().filter_map(|entry| Some((entry, entry.preferences?))) {
+            let options = entry.keys.reading()?;
+            let file = input.read(|reader| read_preferences(reader, &options))?;
+            self.note(input, file.notes());
+            files.push((input, file));
+        }
+        let arms = files[0].1.arms();
+        let mut tables = Vec::new();
+        for input in entries.iter().filter_map(|entry| entry.mdp) {
+            let file = input.read(|reader| read_duel_mdp(reader))?;
+            self.note(input, file.notes());
+            tables.push(file.table(arms).map_err(|error| error.at(input.place()))?);
+        }
+        let mdps = match tables.first() {
+            Some(first) => self.unroll(&tables, first.first_state())?.mdps().to_vec(),
+            None => vec![self.bandit(&files[0].1)?; entries.len()],
+        };
+        let windows: usize = files.iter().map(|(_, file)| file.windows()).sum();
+        check_limit(
+            "state-action pairs over all worlds",
+            windows as f64 * mdps[0].layout().pair_count() as f64,
+            limits::PAIRS,
+        )?;
+        let ended_loss = self.keys.ended_loss;
+        let worlds = files.iter().zip(&mdps).map(|((input, file), mdp)| {
+            if let Some(table) = tables.first() {
+                check_states(file, table).map_err(|error| error.at(input.place()))?;
+            }
+            let matrix = |window, state| {
+                file.matrix(window, Some(&mdp.layout().state_name(state)), arms)
+                    .map_err(|error| error.at(input.place()))
+            };
+            (0..file.windows())
+                .map(|window| duel_world(mdp, ended_loss, |state| matrix(window, state)))
+                .collect()
+        });
+        worlds.collect()
+    }
+
+    /// One step, in the one state that `start` or the file names.
+    fn bandit(&mut self, file: &Preferences) -> Result<Mdp> {
+        let horizon = self.keys.horizon.unwrap_or(1);
+        ensure!(
+            horizon == 1,
+            "`horizon` is {horizon}, but with no `mdp` the world is a dueling bandit, which has 1 step"
+        );
+        ensure!(self.start.is_empty(), "with no `mdp`, `start` must be one state");
+        let state = match (self.keys.start.as_deref(), file.states()) {
+            (Some(start), states) if states.iter().any(|state| state == start) => start,
+            (Some(start), states) => return Err(unknown_name("start state", start, states)),
+            (None, []) => "start",
+            (None, [only]) => only,
+            (None, states) => {
+                return Err(Error::invalid(format!(
+                    "the preferences are for {} states; give an `mdp` that joins them, or choose one with `start`",
+                    states.len()
+                )));
+            }
+        };
+        self.defaults = std::mem::take(&mut self.defaults).with("horizon", Value::Number(1.0));
+        let arms: Vec<&str> = file.arms().iter().map(String::as_str).collect();
+        Mdp::uniform(&Layout::for_duels(&[(state, 1.0)], &[], &arms, false)?)
+    }
+}
+
+/// A state that only the preferences have is most likely misspelt.
+fn check_states(file: &Preferences, table: &Table) -> Result<()> {
+    let known: BTreeSet<&String> = table.states().iter().collect();
+    match file.states().iter().find(|state| !known.contains(state)) {
+        Some(state) => {
+            Err(unknown_name("state", state, known)
+                .at("the `mdp` has no rows for one of its states"))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,81 @@
+//! The kinds of learner and environment that an experiment can name.
+
+use mdp_core::support::unknown_name;
+use mdp_core::{LearnerKind, Result};
+
+use super::{files, generated};
+use crate::catalogue::environment_kind::EnvironmentKind;
+
+/// The kinds of learner and environment that an experiment can name: ours, and any of yours.
+#[derive(Clone, Debug)]
+pub struct Catalogue {
+    learners: Vec<LearnerKind>,
+    environments: Vec<EnvironmentKind>,
+}
+
+impl Default for Catalogue {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Catalogue {
+    /// The built-in kinds.
+    pub fn new() -> Self {
+        // The command line, Python and the reference pages all follow from this list.
+        let learners = [
+            vec![mdp_core::uniform()],
+            preference::learners(),
+            occupancy::learners(),
+            adversarial_dynamics::learners(),
+        ];
+        let environments = generated::kinds().into_iter().chain([files::kind()]).collect();
+        Self { learners: learners.concat(), environments }
+    }
+
+    /// Adds a kind of learner, in place of any with its name.
+    #[must_use]
+    pub fn with_learner(mut self, kind: LearnerKind) -> Self {
+        self.learners.retain(|known| known.name() != kind.name());
+        self.learners.push(kind);
+        self
+    }
+
+    /// Adds a kind of environment, in place of any with its name.
+    #[must_use]
+    pub fn with_environment(mut self, kind: EnvironmentKind) -> Self {
+        self.environments.retain(|known| known.name() != kind.name());
+        self.environments.push(kind);
+        self
+    }
+
+    /// Every kind of learner.
+    pub fn learners(&self) -> &[LearnerKind] {
+        &self.learners
+    }
+
+    /// Every kind of environment.
+    pub fn environments(&self) -> &[EnvironmentKind] {
+        &self.environments
+    }
+
+    /// The kind of learner called `name`.
+    pub fn learner(&self, name: &str) -> Result<&LearnerKind> {
+        let found = self.learners.iter().find(|kind| kind.name() == name);
+        found.ok_or_else(|| {
+            unknown_name("learner kind", name, self.learners.iter().map(LearnerKind::name))
+        })
+    }
+
+    /// The kind of environment called `name`.
+    pub fn environment(&self, name: &str) -> Result<&EnvironmentKind> {
+        let found = self.environments.iter().find(|kind| kind.name() == name);
+        found.ok_or_else(|| {
+            unknown_name(
+                "environment kind",
+                name,
+                self.environments.iter().map(EnvironmentKind::name),
+            )
+        })
+    }
+}

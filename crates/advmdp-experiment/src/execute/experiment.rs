@@ -1,0 +1,239 @@
+//! An experiment, from its TOML to the runs that it is made of.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use mdp_core::{
+    Agent, Environment, Error, LearnerKind, Options, Result, Run, Setting, Value, ensure,
+};
+
+use crate::catalogue::environment_kind::{EnvironmentKind, Prepared};
+use crate::catalogue::kinds::Catalogue;
+use crate::design::grid::{Point, Scalar, describe, to_options, to_point};
+use crate::design::identity::{Design, Problem, Series};
+use crate::design::input::read_text;
+use crate::design::section::EnvironmentSection;
+use crate::design::shard::Shard;
+use crate::results::finished::run_names;
+use crate::spec::parse::{Parsed, episodes_key, parse, seeds_key};
+use crate::spec::resolved::{MOST_TEXT_BYTES, to_toml};
+use crate::spec::tree::Spec;
+use crate::store::folder::{Folder, read_record};
+
+/// An environment, some learners and some seeds, with any sweeps over their parameters.
+pub struct Experiment {
+    /// The file that it came from, which errors name.
+    source: Option<String>,
+    pub(crate) design: Design,
+    pub(crate) section: EnvironmentSection,
+    environment: EnvironmentKind,
+    learners: Vec<LearnerKind>,
+    catalogue: Catalogue,
+    ready: OnceLock<Result<Ready>>,
+}
+
+/// What checking an experiment leaves behind for running it.
+pub(crate) struct Ready {
+    pub(crate) problems: Vec<(Problem, Prepared)>,
+    pub(crate) series: Vec<Series>,
+    notes: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl Ready {
+    /// The environment's parameters in each problem, defaults included.
+    pub(crate) fn parameters(&self) -> Vec<Point> {
+        let all = |(problem, prepared): &(Problem, Prepared)| {
+            to_point(&prepared.defaults).into_iter().chain(problem.options.clone()).collect()
+        };
+        self.problems.iter().map(all).collect()
+    }
+}
+
+impl fmt::Debug for Experiment {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Experiment").field(&self.design).finish()
+    }
+}
+
+impl Experiment {
+    /// The experiment in a TOML file. The paths in it are relative to that file.
+    pub fn from_file(path: impl AsRef<Path>, catalogue: &Catalogue) -> Result<Self> {
+        let path = path.as_ref();
+        let experiment = Self::from_toml(
+            &read_text(path, MOST_TEXT_BYTES)?,
+            path.parent().unwrap_or(path),
+            catalogue,
+        );
+        Ok(Self {
+            source: Some(path.display().to_string()),
+            ..experiment.map_err(|error| error.at(path.display()))?
+        })
+    }
+
+    /// The experiment in `text`. The paths in it are relative to `folder`.
+    pub fn from_toml(text: &str, folder: impl AsRef<Path>, catalogue: &Catalogue) -> Result<Self> {
+        Self::from_spec(&Spec::from_toml(text)?, folder, catalogue)
+    }
+
+    /// The experiment that `spec` describes. The paths in it are relative to `folder`.
+    pub fn from_spec(spec: &Spec, folder: impl AsRef<Path>, catalogue: &Catalogue) -> Result<Self> {
+        let Parsed { mut design, section, environment, learners } =
+            parse(spec, folder.as_ref(), catalogue)?;
+        design.check()?;
+        let digests = section.inputs().map(|(label, input)| Ok((label, input.digest()?)));
+        design.environment.inputs = digests.collect::<Result<_>>()?;
+        Ok(Self {
+            source: None,
+            design,
+            section,
+            environment,
+            learners,
+            catalogue: catalogue.clone(),
+            ready: OnceLock::new(),
+        })
+    }
+
+    /// The same experiment, with this many episodes in each run.
+    pub fn with_episodes(mut self, episodes: u64) -> Result<Self> {
+        episodes_key().check(&Value::from(episodes))?;
+        self.design
+            .environment
+            .options
+            .insert("episodes".to_owned(), vec![Scalar(episodes.into())]);
+        Ok(Self { ready: OnceLock::new(), ..self })
+    }
+
+    /// The same experiment, with the seeds from 0 up to `count`.
+    pub fn with_seeds(mut self, count: u64) -> Result<Self> {
+        seeds_key().check(&Value::from(count))?;
+        self.design.seeds = (0..count).collect();
+        self.design.check()?;
+        Ok(Self { ready: OnceLock::new(), ..self })
+    }
+
+    /// The experiment as TOML that needs no other file, since its inputs are written out in it.
+    pub fn to_toml(&self) -> Result<String> {
+        to_toml(&self.design, &self.section, true)
+    }
+
+    /// The number of runs: one for each learner and seed, in each cell of a sweep.
+    pub fn run_count(&self) -> Result<usize> {
+        Ok(self.ready()?.series.len() * self.design.seeds.len())
+    }
+
+    /// What the readers noticed in the input files, such as columns that they ignored.
+    ///
+    /// Like [`run`](Self::run), this first reads the files and checks that every learner fits.
+    pub fn notes(&self) -> Result<&[String]> {
+        Ok(&self.ready()?.notes)
+    }
+
+    /// What the learners warn of, such as that a theorem doesn't cover this many episodes.
+    pub fn warnings(&self) -> Result<&[String]> {
+        Ok(&self.ready()?.warnings)
+    }
+
+    /// Whether `folder` is free, or holds this experiment or one that it extends.
+    pub fn fits(&self, folder: impl AsRef<Path>) -> bool {
+        Folder::check_with_shards(folder.as_ref(), &self.design, usize::MAX).is_ok()
+    }
+
+    /// Whether every run of `shard` is in its own folder inside `folder`, so that running it there
+    /// would only read them.
+    pub fn has_finished(&self, folder: &Path, shard: Shard) -> Result<bool> {
+        let folder = folder.join(shard.folder_name());
+        let names = run_names(&self.design)?.into_iter().skip(shard.index);
+        let mut records = names.step_by(shard.count).map(|name| read_record(&folder, &name));
+        records.try_fold(true, |all, record| Ok(all && record?.is_some()))
+    }
+
+    /// The environment that the learners meet with `seed`, and the number of episodes. The
+    /// experiment must not sweep either.
+    pub fn environment(&self, seed: u64) -> Result<(Box<dyn Environment>, u64)> {
+        let problems = &self.ready()?.problems;
+        ensure!(
+            problems.len() == 1,
+            "the experiment sweeps its environment, so it has {} and not one",
+            problems.len()
+        );
+        Ok(((problems[0].1.instance)(seed)?, problems[0].0.episodes))
+    }
+
+    pub(crate) fn ready(&self) -> Result<&Ready> {
+        let prepare = || self.prepare().map_err(|error| self.source.iter().fold(error, Error::at));
+        self.ready.get_or_init(prepare).as_ref().map_err(Error::clone)
+    }
+
+    /// Reads the inputs, and makes the first run of every series without playing it.
+    fn prepare(&self) -> Result<Ready> {
+        let prepare = |problem: Problem| {
+            let prepared =
+                (self.environment.prepare)(&self.section.at(&problem.options, problem.episodes))?;
+            Ok((problem, prepared))
+        };
+        let problems: Vec<(Problem, Prepared)> =
+            self.design.problems().into_iter().map(prepare).collect::<Result<_>>()?;
+        let notes = distinct(problems.iter().flat_map(|(_, prepared)| prepared.notes.clone()));
+        let mut ready =
+            Ready { problems, series: self.design.series()?, notes, warnings: Vec::new() };
+        let mut warnings = Vec::new();
+        for series in &ready.series {
+            let run = self.start(&ready, series, self.design.seeds[0])?;
+            warnings.extend(
+                run.agent()
+                    .warnings()
+                    .into_iter()
+                    .map(|warning| format!("{}: {warning}", self.label(series))),
+            );
+        }
+        ready.warnings = distinct(warnings);
+        Ok(ready)
+    }
+
+    /// What a message calls a series.
+    pub(crate) fn label(&self, series: &Series) -> String {
+        let name = &self.design.learners[series.learner].name;
+        if series.swept.is_empty() {
+            format!("`{name}`")
+        } else {
+            format!("`{name}` ({})", describe(&series.swept))
+        }
+    }
+
+    /// One run, before its first episode.
+    pub(crate) fn start(&self, ready: &Ready, series: &Series, seed: u64) -> Result<Run> {
+        let ((problem, prepared), kind) =
+            (&ready.problems[series.problem], &self.learners[series.learner]);
+        let environment = (prepared.instance)(seed)?;
+        let setting = environment.setting().clone();
+        Run::new(environment, kind, &to_options(&series.options), problem.episodes, seed)
+            .map_err(|error| self.with_fitting_kinds(error, kind, &setting))
+    }
+
+    /// Adds the kinds that fit `setting` to `error`, if `kind` isn't one of them.
+    fn with_fitting_kinds(&self, error: Error, kind: &LearnerKind, setting: &Setting) -> Error {
+        let fits = |kind: &LearnerKind| Agent::new(kind, setting, &Options::new(), 0).is_ok();
+        if fits(kind) {
+            return error;
+        }
+        let names: Vec<&str> = self
+            .catalogue
+            .learners()
+            .iter()
+            .filter(|kind| fits(kind))
+            .map(LearnerKind::name)
+            .collect();
+        Error::new(
+            error.kind(),
+            format!("{error}. The kinds that fit this environment are `{}`", names.join("`, `")),
+        )
+    }
+}
+
+/// The messages in their order, without repeats.
+fn distinct(messages: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut seen = std::collections::BTreeSet::new();
+    messages.into_iter().filter(|message| seen.insert(message.clone())).collect()
+}

@@ -1,0 +1,58 @@
+//! `curves.csv`.
+
+use std::collections::BTreeSet;
+
+use mdp_core::{Error, Result, Value};
+
+use crate::results::finished::Results;
+
+/// A spreadsheet takes a cell that starts with one of these for a formula, quoted or not. An
+/// apostrophe in front keeps it text. A name's own apostrophe gets one too, so that taking one off
+/// always gives the name back.
+fn as_text(text: &str) -> String {
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@'])
+        || text.starts_with(['\t', '\r', '\''])
+    {
+        "'"
+    } else {
+        ""
+    };
+    format!("{guard}{text}")
+}
+
+pub(crate) fn csv(results: &Results) -> Result<String> {
+    let all = results.runs()?;
+    let swept: BTreeSet<&String> = all.iter().flat_map(|runs| runs.series.swept.keys()).collect();
+    let failed =
+        |cause: &dyn std::error::Error| Error::invalid(format!("can't write the curves: {cause}"));
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let cell_column = (!swept.is_empty()).then_some("cell");
+    let header = ["learner", "seed", "episode", "regret"]
+        .into_iter()
+        .chain(cell_column)
+        .chain(swept.iter().map(|name| name.as_str()));
+    writer.write_record(header.map(as_text)).map_err(|cause| failed(&cause))?;
+    for runs in &all {
+        let value = |name: &&String| match runs.series.swept.get(*name).map(|scalar| &scalar.0) {
+            Some(Value::Text(text)) => as_text(text),
+            other => other.map(Value::to_string).unwrap_or_default(),
+        };
+        let name = as_text(runs.name);
+        let rest: Vec<String> = cell_column
+            .map(|_| runs.series.cell.to_string())
+            .into_iter()
+            .chain(swept.iter().map(value))
+            .collect();
+        for (seed, record) in results.seeds().iter().zip(&runs.records) {
+            for &(episode, regret) in &record.curve {
+                let numbers =
+                    [seed.to_string(), episode.to_string(), Value::Number(regret).to_string()];
+                writer
+                    .write_record(std::iter::once(&name).chain(&numbers).chain(&rest))
+                    .map_err(|cause| failed(&cause))?;
+            }
+        }
+    }
+    String::from_utf8(writer.into_inner().map_err(|cause| failed(&cause))?)
+        .map_err(|cause| failed(&cause))
+}

@@ -1,0 +1,41 @@
+//! `summary.json`.
+
+use mdp_core::{Error, Result};
+use serde_json::json;
+
+use crate::design::grid::to_point;
+use crate::results::finished::{Results, Runs};
+use crate::results::manifest::FORMAT;
+use crate::results::summary::Summary;
+
+pub(crate) fn json(results: &Results) -> Result<String> {
+    let all = results.runs()?;
+    let is_sweep = all.iter().any(|runs| !runs.series.swept.is_empty());
+    let entry = |runs: &Runs| {
+        let summary = Summary::new(runs);
+        let mut entry = json!({
+            "name": summary.name,
+            "kind": summary.kind,
+            "episodes": summary.episodes,
+            "parameters": to_point(&summary.parameters),
+            "environment_parameters": results.manifest.environments[runs.series.problem],
+            "regret_kind": if summary.exact { "exact" } else { "sampled" },
+            "comparator": runs.records[0].comparator,
+            "regret": summary.regret,
+            "exponent": summary.exponent,
+            "seconds": summary.seconds,
+            "warnings": runs.records[0].warnings,
+        });
+        if is_sweep {
+            entry["cell"] = json!(summary.cell);
+            entry["swept"] = json!(runs.series.swept);
+        }
+        entry
+    };
+    let design = results.design();
+    let learners: Vec<_> = all.iter().map(entry).collect();
+    let summary = json!({ "format": FORMAT, "revision": design.revision, "environment": design.environment.kind, "seeds": design.seeds, "learners": learners });
+    serde_json::to_string_pretty(&summary)
+        .map(|text| text + "\n")
+        .map_err(|cause| Error::invalid(cause.to_string()))
+}

@@ -1,0 +1,107 @@
+//! The finished runs of an experiment.
+
+use std::collections::BTreeMap;
+
+use mdp_core::{Error, Result, ensure};
+
+use crate::design::identity::{Design, Problem, Series};
+use crate::results::manifest::{Manifest, from_json, to_json};
+use crate::results::record::FinishedRun;
+
+/// The finished runs of an experiment, or of one shard of it.
+///
+/// Everything that describes them needs all the runs: a mean over the seeds that happened to
+/// finish would mislead.
+#[derive(Clone, Debug)]
+pub struct Results {
+    pub(crate) manifest: Manifest,
+    pub(crate) records: BTreeMap<String, FinishedRun>,
+}
+
+/// A series with all its runs, in the order of the seeds.
+pub(crate) struct Runs<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) kind: &'a str,
+    pub(crate) exponent: Option<f64>,
+    pub(crate) series: Series,
+    pub(crate) problem: Problem,
+    pub(crate) records: Vec<&'a FinishedRun>,
+}
+
+impl Results {
+    pub(crate) fn new(manifest: Manifest, records: BTreeMap<String, FinishedRun>) -> Result<Self> {
+        let problems = manifest.design.problems();
+        for series in manifest.design.series()? {
+            let mut first: Option<&FinishedRun> = None;
+            for name in manifest.design.seeds.iter().map(|&seed| series.run_name(seed)) {
+                let Some(record) = records.get(&name) else { continue };
+                record
+                    .check(problems[series.problem].episodes)
+                    .map_err(|error| error.at(format_args!("the run {name} is damaged")))?;
+                let episodes = |record: &'_ FinishedRun| {
+                    record.curve.iter().map(|point| point.0).collect::<Vec<_>>()
+                };
+                ensure!(
+                    episodes(first.get_or_insert(record)) == episodes(record),
+                    "the run {name} is damaged: its curve has other episodes than its fellows'"
+                );
+            }
+        }
+        Ok(Self { manifest, records })
+    }
+
+    pub(crate) fn design(&self) -> &Design {
+        &self.manifest.design
+    }
+
+    /// The results as bytes, to send to the process that merges them.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        to_json(&(&self.manifest, &self.records))
+    }
+
+    /// The results that [`to_bytes`](Self::to_bytes) made `bytes` from.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let read = || {
+            let (manifest, records) = from_json(bytes)?;
+            Self::new(Manifest::from_json(manifest)?, records)
+        };
+        read().map_err(|error: Error| error.at("the results"))
+    }
+
+    pub(crate) fn runs(&self) -> Result<Vec<Runs<'_>>> {
+        let (design, problems) = (self.design(), self.design().problems());
+        let incomplete =
+            || Error::invalid("these results are only a shard; merge all the shards first");
+        let runs = |series: Series| {
+            let records = design
+                .seeds
+                .iter()
+                .map(|&seed| self.records.get(&series.run_name(seed)).ok_or_else(incomplete))
+                .collect::<Result<_>>()?;
+            let learner = &design.learners[series.learner];
+            Ok(Runs {
+                name: &learner.name,
+                kind: &learner.kind,
+                exponent: learner.exponent,
+                problem: problems[series.problem].clone(),
+                series,
+                records,
+            })
+        };
+        design.series()?.into_iter().map(runs).collect()
+    }
+
+    /// The seeds, in rising order.
+    pub fn seeds(&self) -> &[u64] {
+        &self.design().seeds
+    }
+}
+
+/// The name of every run, in the order that shards are dealt from.
+pub(crate) fn run_names(design: &Design) -> Result<Vec<String>> {
+    Ok(design
+        .series()?
+        .iter()
+        .flat_map(|series| design.seeds.iter().map(|&seed| series.run_name(seed)))
+        .collect())
+}

@@ -1,0 +1,61 @@
+//! Which experiment some results are of.
+
+use mdp_core::{Error, Result, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::design::grid::Point;
+use crate::design::identity::Design;
+use crate::design::shard::Shard;
+
+/// The version of `state/`, and of `summary.json`.
+pub(crate) const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    format: u32,
+    pub(crate) design: Design,
+    pub(crate) shard: Option<Shard>,
+    /// The environment's parameters in each problem, defaults included.
+    pub(crate) environments: Vec<Point>,
+    /// The experiment as TOML.
+    pub(crate) resolved: String,
+}
+
+impl Manifest {
+    pub(crate) fn new(
+        design: Design,
+        shard: Option<Shard>,
+        environments: Vec<Point>,
+        resolved: String,
+    ) -> Self {
+        Self { format: FORMAT, design, shard, environments, resolved }
+    }
+
+    pub(crate) fn from_json(json: serde_json::Value) -> Result<Self> {
+        let format = &json["format"];
+        ensure!(
+            *format == FORMAT,
+            "its format is {format}, and this release reads format {FORMAT}; a later release may have written it"
+        );
+        let manifest: Self = serde_json::from_value(json).map_err(damaged)?;
+        manifest.design.check()?;
+        ensure!(
+            manifest.environments.len() == manifest.design.problems().len(),
+            "it is damaged: its environments don't match its sweep"
+        );
+        Ok(manifest)
+    }
+}
+
+fn damaged(cause: serde_json::Error) -> Error {
+    Error::invalid(format!("it is damaged: {cause}"))
+}
+
+pub(crate) fn from_json<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    serde_json::from_slice(bytes).map_err(damaged)
+}
+
+pub(crate) fn to_json(value: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec(value).map_err(|cause| Error::invalid(cause.to_string()))
+}

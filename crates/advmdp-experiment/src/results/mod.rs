@@ -1,0 +1,7 @@
+//! Finished runs.
+
+pub(crate) mod finished;
+pub(crate) mod manifest;
+pub(crate) mod merge;
+pub(crate) mod record;
+pub(crate) mod summary;

@@ -1,0 +1,142 @@
+//! What is kept of a finished run.
+
+use mdp_core::support::RawHistoryPolicy;
+use mdp_core::{Action, Behaviour, Comparator, Result, Run, State, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::design::grid::{Point, to_point};
+
+/// The most rows of a final policy that are kept.
+const MOST_POLICY_ROWS: usize = 200;
+/// The most histories that are looked at to find them.
+const MOST_HISTORIES: usize = 20_000;
+
+/// A finished run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct FinishedRun {
+    pub(crate) seconds: f64,
+    pub(crate) exact: bool,
+    pub(crate) comparator: String,
+    /// The learner's, at its last episode.
+    pub(crate) parameters: Point,
+    pub(crate) warnings: Vec<String>,
+    /// Episodes, with the regret after each.
+    pub(crate) curve: Vec<(u64, f64)>,
+    /// Only the first seed keeps it.
+    pub(crate) policy: Option<FinalPolicy>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct FinalPolicy {
+    pub(crate) rows: Vec<PolicyRow>,
+    /// Whether there were more.
+    pub(crate) cut: bool,
+}
+
+/// The action that a learner ended up preferring in one state, or after one history.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct PolicyRow {
+    pub(crate) step: usize,
+    pub(crate) state: String,
+    pub(crate) action: String,
+    pub(crate) probability: Option<f64>,
+}
+
+impl FinishedRun {
+    pub(crate) fn new(run: &Run, with_policy: bool) -> Self {
+        Self {
+            seconds: run.elapsed().as_secs_f64(),
+            exact: run.is_exact(),
+            comparator: if run.comparator() == Comparator::Markov {
+                "markov"
+            } else {
+                "history-dependent"
+            }
+            .to_owned(),
+            parameters: to_point(&run.agent().parameters()),
+            warnings: run.agent().warnings(),
+            curve: run.curve().to_vec(),
+            policy: with_policy.then(|| final_policy(run)),
+        }
+    }
+
+    /// Checks a record that may have come from a file.
+    pub(crate) fn check(&self, episodes: u64) -> Result<()> {
+        let rising = self.curve.is_sorted_by(|a, b| a.0 < b.0)
+            && self.curve.first().is_some_and(|point| point.0 > 0);
+        ensure!(
+            rising && self.curve.last().is_some_and(|point| point.0 == episodes),
+            "its curve doesn't run to episode {episodes}"
+        );
+        Ok(())
+    }
+
+    pub(crate) fn regret(&self) -> f64 {
+        self.curve.last().map_or(0.0, |point| point.1)
+    }
+}
+
+fn final_policy(run: &Run) -> FinalPolicy {
+    let (agent, layout) = (run.agent(), run.agent().setting().layout());
+    let row = |name: String, state: State, action: Action, probability: Option<f64>| PolicyRow {
+        step: layout.layer_of(state),
+        state: name,
+        action: layout.action_name(state, action),
+        probability,
+    };
+    let mut rows: Vec<PolicyRow> = match agent.behaviour() {
+        // The stored histories in which the policy's own likeliest action was always played.
+        Behaviour::History(policy) => {
+            let likeliest = |node| mdp_core::support::arg_max(policy.probabilities(node));
+            let ancestors = |node| {
+                std::iter::successors(policy.parent(node), |&(parent, _)| policy.parent(parent))
+            };
+            let followed = |&node: &usize| {
+                ancestors(node)
+                    .all(|(parent, slot)| slot == policy.slots(parent).start + likeliest(parent))
+            };
+            let describe = |node: usize| {
+                let mut states: Vec<String> = std::iter::once(node)
+                    .chain(ancestors(node).map(|(parent, _)| parent))
+                    .map(|node| layout.state_name(policy.state(node)))
+                    .collect();
+                states.reverse();
+                row(
+                    states.join(" → "),
+                    policy.state(node),
+                    Action::new(likeliest(node)),
+                    Some(policy.probabilities(node)[likeliest(node)]),
+                )
+            };
+            let nodes = (0..policy.stored().min(MOST_HISTORIES))
+                .filter(|&node| policy.slots(node).len() > 1)
+                .filter(followed);
+            nodes.take(MOST_POLICY_ROWS + 1).map(describe).collect()
+        }
+        behaviour => {
+            let probability = |state, action: Action| match behaviour {
+                Behaviour::Markov(policy) | Behaviour::Detours { policy, .. } => {
+                    policy.at(state).get(action.index()).copied()
+                }
+                _ => None,
+            };
+            let describe = |state| {
+                agent.best_action(state).map(|action| {
+                    row(layout.state_name(state), state, action, probability(state, action))
+                })
+            };
+            layout
+                .states()
+                .filter(|&state| layout.action_count(state) > 1)
+                .filter_map(describe)
+                .take(MOST_POLICY_ROWS + 1)
+                .collect()
+        }
+    };
+    rows.sort_by(|a, b| {
+        a.step.cmp(&b.step).then_with(|| mdp_core::support::natural_order(&a.state, &b.state))
+    });
+    let cut = rows.len() > MOST_POLICY_ROWS;
+    rows.truncate(MOST_POLICY_ROWS);
+    FinalPolicy { rows, cut }
+}

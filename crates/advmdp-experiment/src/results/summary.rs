@@ -1,0 +1,91 @@
+//! One learner's results over all seeds.
+
+use mdp_core::{Options, Result};
+
+use crate::design::grid::to_options;
+use crate::results::finished::{Results, Runs};
+use crate::statistics::estimate::Estimate;
+
+/// One learner's results over all seeds, in one cell of a sweep.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The learner's name.
+    pub name: String,
+    /// Its kind.
+    pub kind: String,
+    /// The number of its cell. Summaries with the same swept values share it.
+    pub cell: usize,
+    /// The swept values, which is none without a sweep.
+    pub swept: Options,
+    /// The episodes in each run.
+    pub episodes: u64,
+    /// The learner's parameters at the last episode of the first seed.
+    pub parameters: Options,
+    /// Whether all regret was computed from the model, and none sampled.
+    pub exact: bool,
+    /// The final regret.
+    pub regret: Estimate,
+    /// The power of the episode that the regret grows as, over the last nine tenths of a run.
+    /// There is none where a regret isn't positive.
+    pub exponent: Option<Estimate>,
+    /// The time of all its runs, added up.
+    pub seconds: f64,
+    /// The episodes that the curves are recorded at.
+    pub curve_episodes: Vec<u64>,
+    /// For each seed, the regret after each of those episodes.
+    pub curves: Vec<Vec<f64>>,
+}
+
+impl Runs<'_> {
+    /// Each seed's final regret.
+    pub(crate) fn regrets(&self) -> Vec<f64> {
+        self.records.iter().map(|record| record.regret()).collect()
+    }
+
+    pub(crate) fn is_exact(&self) -> bool {
+        self.records.iter().all(|record| record.exact)
+    }
+
+    pub(crate) fn fitted_exponent(&self) -> Option<Estimate> {
+        let late = |&&(episode, _): &&(u64, f64)| episode >= self.problem.episodes / 10;
+        Estimate::exponent(self.records.iter().map(|record| {
+            record
+                .curve
+                .iter()
+                .filter(late)
+                .map(|&(episode, regret)| (episode as f64, regret))
+                .collect()
+        }))
+    }
+}
+
+impl Summary {
+    pub(crate) fn new(runs: &Runs) -> Self {
+        Self {
+            name: runs.name.to_owned(),
+            kind: runs.kind.to_owned(),
+            cell: runs.series.cell,
+            swept: to_options(&runs.series.swept),
+            episodes: runs.problem.episodes,
+            parameters: to_options(&runs.records[0].parameters),
+            exact: runs.is_exact(),
+            regret: Estimate::of(&runs.regrets()),
+            exponent: runs.fitted_exponent(),
+            seconds: runs.records.iter().map(|record| record.seconds).sum(),
+            curve_episodes: runs.records[0].curve.iter().map(|point| point.0).collect(),
+            curves: runs
+                .records
+                .iter()
+                .map(|record| record.curve.iter().map(|point| point.1).collect())
+                .collect(),
+        }
+    }
+}
+
+impl Results {
+    /// One summary for each learner, in each cell of a sweep.
+    pub fn summaries(&self) -> Result<Vec<Summary>> {
+        Ok(self.runs()?.iter().map(Summary::new).collect())
+    }
+}

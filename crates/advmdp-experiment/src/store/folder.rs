@@ -1,0 +1,229 @@
+//! A result folder on disk. Every file in it is replaced atomically.
+//!
+//! `state/manifest.json` says which experiment it holds, and carries the format version of
+//! everything under `state/`. A finished run is `state/NAME.json`, and one under way
+//! `state/NAME.checkpoint`. The files beside `state/` can all be made again from it.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use mdp_core::support::write_all;
+use mdp_core::{Error, ErrorKind, Result, Run, checkpoint};
+
+use crate::design::identity::Design;
+use crate::results::finished::Results;
+use crate::results::manifest::{Manifest, from_json, to_json};
+use crate::results::record::FinishedRun;
+
+const STATE: &str = "state";
+const MANIFEST: &str = "manifest.json";
+
+type Render = fn(&Results) -> Result<String>;
+
+const OUTPUTS: [(&str, Render); 5] = [
+    ("summary.json", Results::summary_json),
+    ("curves.csv", Results::curves_csv),
+    ("regret.svg", Results::regret_svg),
+    ("report.html", Results::report_html),
+    ("resolved.toml", |results| Ok(results.manifest.resolved.clone())),
+];
+
+impl Manifest {
+    /// The manifest of `folder`, if it has one.
+    pub(crate) fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(STATE).join(MANIFEST);
+        read_if_there(&path)?
+            .map(|bytes| Self::from_json(from_json(&bytes)?))
+            .transpose()
+            .map_err(|error| error.at(path.display()))
+    }
+}
+
+fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(cause)
+            if matches!(
+                cause.kind(),
+                std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory
+            ) =>
+        {
+            Ok(None)
+        }
+        other => Ok(Some(other?)),
+    }
+}
+
+fn run_file(folder: &Path, name: &str, extension: &str) -> PathBuf {
+    folder.join(STATE).join(format!("{name}.{extension}"))
+}
+
+fn redo(path: &Path, error: Error) -> Error {
+    error.at(format_args!("{} (delete it to make that run again)", path.display()))
+}
+
+/// The record of the run called `name` in `folder`, if that has finished.
+pub(crate) fn read_record(folder: &Path, name: &str) -> Result<Option<FinishedRun>> {
+    let path = run_file(folder, name, "json");
+    read_if_there(&path)
+        .and_then(|bytes| bytes.map(|bytes| from_json(&bytes)).transpose())
+        .map_err(|error| redo(&path, error))
+}
+
+/// The folders of shards inside `folder`, in the order of their names.
+pub(crate) fn shard_folders(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder)
+        .map_err(|cause| Error::invalid(format!("can't read {}: {cause}", folder.display())))?;
+    let mut shards: Vec<PathBuf> = entries
+        .flatten()
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with("shard-"))
+        .map(|entry| entry.path())
+        .filter(|path| path.is_dir())
+        .collect();
+    shards.sort();
+    Ok(shards)
+}
+
+/// A folder that this process alone is writing.
+#[derive(Debug)]
+pub(crate) struct Folder {
+    path: PathBuf,
+    /// The system releases it however the process ends.
+    _lock: File,
+}
+
+impl Folder {
+    /// Checks, without touching them, that `out` and the first `shards` in it are free or hold an
+    /// experiment that `design` extends.
+    pub(crate) fn check_with_shards(out: &Path, design: &Design, shards: usize) -> Result<()> {
+        Self::check(out, design)?;
+        let inside = if out.is_dir() { shard_folders(out)? } else { Vec::new() };
+        inside.iter().take(shards).try_for_each(|shard| Self::check(shard, design))
+    }
+
+    fn check(path: &Path, design: &Design) -> Result<()> {
+        let refusal = match Manifest::read(path)? {
+            Some(held) => design
+                .fails_to_extend(&held.design)
+                .map(|reason| format!("holds a different experiment: {reason}")),
+            None => {
+                let mut names = OUTPUTS.iter().map(|output| output.0);
+                names
+                    .find(|name| path.join(name).exists())
+                    .map(|name| format!("has a {name} that is not from a known experiment"))
+            }
+        };
+        refusal.map_or(Ok(()), |refusal| {
+            Err(Error::invalid(format!(
+                "{} {refusal}. It is left as it is; choose another folder",
+                path.display()
+            )))
+        })
+    }
+
+    /// Takes `out`, or the shard's own folder inside it, for the experiment of `manifest`.
+    pub(crate) fn claim(out: &Path, manifest: &Manifest) -> Result<Self> {
+        let path = manifest.shard.map_or(out.to_owned(), |shard| out.join(shard.folder_name()));
+        // Each shard is held to one of those before it, so that a thousand of them stay quick.
+        let shards = if manifest.shard.is_some() { 1 } else { usize::MAX };
+        Self::check_with_shards(out, &manifest.design, shards)?;
+        Self::check(&path, &manifest.design)?;
+        let state = path.join(STATE);
+        let unwritable =
+            |cause| Error::from(cause).at(format_args!("can't write in {}", path.display()));
+        fs::create_dir_all(&state).map_err(unwritable)?;
+        let lock = File::options()
+            .append(true)
+            .create(true)
+            .open(state.join("lock"))
+            .map_err(unwritable)?;
+        lock.try_lock().map_err(|cause| match cause {
+            TryLockError::WouldBlock => Error::invalid(format!(
+                "another process is writing {}. It is left as it is",
+                path.display()
+            )),
+            TryLockError::Error(cause) => {
+                Error::new(ErrorKind::Io, format!("can't lock {}: {cause}", path.display()))
+            }
+        })?;
+        // Another process may have come and gone since the first look.
+        Self::check(&path, &manifest.design)?;
+        for entry in fs::read_dir(&state)?.chain(fs::read_dir(&path)?).flatten() {
+            if entry
+                .file_name()
+                .to_str()
+                .is_some_and(|name| name.starts_with(".advmdp-") && name.ends_with(".tmp"))
+            {
+                // A killed process left it half written.
+                fs::remove_file(entry.path()).map_err(unwritable)?;
+            }
+        }
+        checkpoint::write(state.join(MANIFEST), &to_json(manifest)?)?;
+        Ok(Self { path, _lock: lock })
+    }
+
+    pub(crate) fn record(&self, name: &str) -> Result<Option<FinishedRun>> {
+        read_record(&self.path, name)
+    }
+
+    /// Copies in those of the `wanted` runs that have finished in `out`, or in any shard inside it.
+    /// They are there if the runs were once dealt out in another way.
+    pub(crate) fn gather(
+        &self,
+        out: &Path,
+        design: &Design,
+        mut wanted: BTreeSet<String>,
+    ) -> Result<()> {
+        wanted.retain(|name| !run_file(&self.path, name, "json").exists());
+        for other in std::iter::once(out.to_owned()).chain(shard_folders(out)?) {
+            if wanted.is_empty() {
+                break;
+            }
+            let files = fs::read_dir(other.join(STATE)).into_iter().flatten().flatten();
+            let name = |file: fs::DirEntry| {
+                wanted.get(file.file_name().to_str()?.strip_suffix(".json")?).cloned()
+            };
+            let names: Vec<String> = files.filter_map(name).collect();
+            let fits = |held: Manifest| design.conflict(&held.design).is_none();
+            if !names.is_empty() && Manifest::read(&other)?.is_some_and(fits) {
+                for name in names {
+                    if let Some(record) = read_record(&other, &name)? {
+                        self.finish(&name, &record)?;
+                        wanted.remove(&name);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `run`, moved on to its checkpoint if it has one.
+    pub(crate) fn resume(&self, name: &str, run: Run) -> Result<Run> {
+        let path = run_file(&self.path, name, "checkpoint");
+        if !path.exists() {
+            return Ok(run);
+        }
+        run.restore(&checkpoint::read(&path)?).map_err(|error| redo(&path, error))
+    }
+
+    pub(crate) fn checkpoint(&self, name: &str, run: &Run) -> Result<()> {
+        run.save()?.map_or(Ok(()), |bytes| {
+            checkpoint::write(run_file(&self.path, name, "checkpoint"), &bytes)
+        })
+    }
+
+    pub(crate) fn finish(&self, name: &str, record: &FinishedRun) -> Result<()> {
+        checkpoint::write(run_file(&self.path, name, "json"), &to_json(record)?)?;
+        // One that stays behind is never read again.
+        let _ = fs::remove_file(run_file(&self.path, name, "checkpoint"));
+        Ok(())
+    }
+
+    /// Writes the files that people read. They change together, or if the disk is full not at all.
+    pub(crate) fn publish(&self, results: &Results) -> Result<()> {
+        let texts =
+            OUTPUTS.iter().map(|(name, render)| Ok((self.path.join(name), render(results)?)));
+        let texts: Vec<(PathBuf, String)> = texts.collect::<Result<_>>()?;
+        write_all(texts.iter().map(|(path, text)| (path.as_path(), text.as_bytes())))
+    }
+}

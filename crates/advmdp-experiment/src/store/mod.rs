@@ -1,0 +1,4 @@
+//! Result folders.
+
+pub(crate) mod folder;
+pub(crate) mod results;

@@ -1,0 +1,3 @@
+//! Rankings by voters.
+
+pub(crate) mod preflib;

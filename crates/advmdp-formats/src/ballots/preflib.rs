@@ -1,0 +1,157 @@
+//! PrefLib's orders: `.soc`, `.soi`, `.toc` and `.toi`.
+
+use foldhash::HashMap;
+use mdp_core::support::check_limit;
+use mdp_core::{Error, Result, ensure, limits};
+
+use crate::options::{PreferenceOptions, Unranked};
+use crate::preferences::entries::{NO_STATE, Preferences};
+use crate::preferences::wins::{Outcome, Wins, weight};
+use crate::rows::preflib::{ITEM_NAME, field, is_ballot};
+use crate::text::lines::{Line, Text, cell_error, shown, skipped, trim};
+use crate::text::names::name;
+
+#[derive(Default)]
+struct Election {
+    wins: Wins,
+    /// The arm of each item's number.
+    items: HashMap<u64, u32>,
+    stated_items: Option<u64>,
+    stated_voters: Option<u64>,
+    /// Whether the header has fixed the items. It is decided at the first ballot.
+    is_closed: Option<bool>,
+    voters: u64,
+}
+
+pub(crate) fn read(
+    head: Vec<Line>,
+    mut rest: Text,
+    options: &PreferenceOptions,
+) -> Result<Preferences> {
+    options.allow("a PrefLib file", &["top", "unranked"])?;
+    let mut election = Election::default();
+    // The first field of the header may come after a title.
+    let start = head.iter().position(|line| is_ballot(&line.text)).unwrap_or(0);
+    let mut notes = Vec::from_iter(skipped(&head[..start]));
+    let lines = head.into_iter().skip(start).map(Ok);
+    for line in lines.chain(std::iter::from_fn(|| rest.next_line().transpose())) {
+        let Line { number, text } = line?;
+        match field(&text) {
+            Some((key, value)) => election.describe(&key, value),
+            None if trim(&text).starts_with('#') => Ok(()),
+            None => election.vote(trim(&text), options.unranked == Some(Unranked::Last)),
+        }
+        .map_err(|error| error.at(format_args!("line {number}")))?;
+    }
+    ensure!(election.is_closed.is_some(), "the file has a PrefLib header but no ballots");
+    if let Some(stated) = election.stated_voters.filter(|&stated| stated != election.voters) {
+        let found = election.voters;
+        notes
+            .push(format!("the header says {stated} voters, but the ballots are those of {found}"));
+    }
+    election.wins.finish(options.top, None, notes)
+}
+
+fn whole(cell: &str, what: &str) -> Result<u64> {
+    trim(cell).parse().map_err(|_| cell_error(trim(cell), &format!("should be {what}")))
+}
+
+impl Election {
+    fn describe(&mut self, key: &str, value: &str) -> Result<()> {
+        match key {
+            "DATA TYPE" => ensure!(
+                ["soc", "soi", "toc", "toi"].iter().any(|kind| value.eq_ignore_ascii_case(kind)),
+                "the data type is {}, but only soc, soi, toc and toi hold orders",
+                shown(value)
+            ),
+            "NUMBER ALTERNATIVES" => self.stated_items = Some(whole(value, "a number of items")?),
+            "NUMBER VOTERS" => self.stated_voters = Some(whole(value, "a number of voters")?),
+            _ => {}
+        }
+        let Some(item) = key.strip_prefix(ITEM_NAME) else { return Ok(()) };
+        ensure!(self.is_closed.is_none(), "an item is named after the first ballot");
+        let name = name(value).map_err(|fault| cell_error(value, fault))?;
+        self.add_item(whole(item, "an item's number")?, &name).map(drop)
+    }
+
+    fn add_item(&mut self, item: u64, name: &str) -> Result<u32> {
+        ensure!(self.wins.arms.find(name).is_none(), "two items are named {}", shown(name));
+        let arm = self.wins.arms.number(name);
+        ensure!(self.items.insert(item, arm).is_none(), "item {item} is named twice");
+        Ok(arm)
+    }
+
+    /// Settles the items, and says whether the header has listed or counted them.
+    fn close(&mut self) -> Result<bool> {
+        match (self.stated_items, self.items.len() as u64) {
+            (Some(stated), 0) => {
+                check_limit("items", stated as f64, limits::ARMS)?;
+                for item in 1..=stated {
+                    self.add_item(item, &item.to_string())?;
+                }
+            }
+            (Some(stated), named) => {
+                ensure!(stated == named, "the header above says {stated} items, but names {named}");
+            }
+            (None, _) => {}
+        }
+        Ok(!self.items.is_empty())
+    }
+
+    fn vote(&mut self, ballot: &str, unranked_last: bool) -> Result<()> {
+        let is_closed = self.is_closed.map_or_else(|| self.close(), Ok)?;
+        self.is_closed = Some(is_closed);
+        let form = || cell_error(ballot, "should be a ballot, like `3: 1,{2,4},5`");
+        let (count, order) = ballot.split_once(':').ok_or_else(form)?;
+        let voters = whole(count, "a number of voters")?;
+        let weight = weight(voters as f64).map_err(|fault| cell_error(count, fault))?;
+        self.voters = self.voters.saturating_add(voters);
+        let mut ranked = Vec::new();
+        for (item, rank) in ranks(order).ok_or_else(form)? {
+            let item = whole(item, "an item's number")?;
+            let arm = match self.items.get(&item) {
+                Some(&arm) => arm,
+                None if is_closed => {
+                    return Err(Error::invalid(format!("the header has no item {item}")));
+                }
+                None => self.add_item(item, &item.to_string())?,
+            };
+            ranked.push((arm, rank));
+        }
+        ranked.sort_unstable();
+        if let Some(twice) = ranked.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            let name = shown(&self.wins.arms.names[twice[0].0 as usize]);
+            return Err(Error::invalid(format!("the ballot {} ranks {name} twice", shown(ballot))));
+        }
+        if unranked_last {
+            ensure!(is_closed, "to rank the other items last, a header must name or count them");
+            let is_unranked = |arm: &u32| ranked.binary_search_by_key(arm, |it| it.0).is_err();
+            let unranked: Vec<u32> = (0..self.items.len() as u32).filter(is_unranked).collect();
+            ranked.extend(unranked.into_iter().map(|arm| (arm, usize::MAX)));
+        }
+        check_limit("items on a ballot", ranked.len() as f64, limits::ARMS)?;
+        for (index, &(left, rank)) in ranked.iter().enumerate() {
+            for &(right, other) in &ranked[index + 1..] {
+                self.wins.add((0, NO_STATE), [left, right], Outcome::of(other.cmp(&rank)), weight);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each item of an order with its rank, which those in one pair of braces share.
+fn ranks(order: &str) -> Option<Vec<(&str, usize)>> {
+    let (mut ranks, mut rank, mut in_braces) = (Vec::new(), 0, false);
+    for part in trim(order).split_terminator(',').map(trim) {
+        let opened = part.strip_prefix('{').filter(|_| !in_braces);
+        in_braces |= opened.is_some();
+        let part = opened.unwrap_or(part);
+        let closed = part.strip_suffix('}').filter(|_| in_braces);
+        in_braces &= closed.is_none();
+        if opened.is_none() || closed != Some("") {
+            ranks.push((closed.unwrap_or(part), rank));
+        }
+        rank += usize::from(!in_braces);
+    }
+    (!in_braces).then_some(ranks)
+}

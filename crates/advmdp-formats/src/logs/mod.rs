@@ -1,0 +1,5 @@
+//! Comparison logs.
+
+pub(crate) mod duels;
+pub(crate) mod times;
+pub(crate) mod winner;

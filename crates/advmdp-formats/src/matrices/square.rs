@@ -1,0 +1,226 @@
+//! Matrices: a square of numbers, with or without names or a leading count.
+
+use foldhash::HashMap;
+use mdp_core::{Result, ensure};
+
+use crate::matrices::grid::{Grid, Row, check_widths, is_gap, is_word};
+use crate::matrices::pairs::TOLERANCE;
+use crate::options::PreferenceOptions;
+use crate::preferences::entries::{Entry, NO_STATE, Preferences, check_arms};
+use crate::rows::format::{HEAD_LINES, Headless};
+use crate::text::lines::{Line, at_line, listed, shown, skipped};
+use crate::text::names::{Names, name};
+use crate::text::numbers::{number, probability};
+
+pub(crate) fn read(file: Headless, options: &PreferenceOptions) -> Result<Preferences> {
+    let Headless { head, rest, error, is_near_table } = file;
+    let Some(grid) = Grid::read(head, rest)? else { return Err(error) };
+    // Words in every one of many rows are more likely a log whose columns have other names.
+    let is_worded = grid.rows.iter().all(|row| row.words() > 0);
+    let names_columns =
+        options.left.is_some() || options.winner.is_some() || options.scores.is_some();
+    let is_table = is_near_table || is_worded || names_columns;
+    let preferences = Square::new(grid).and_then(Square::preferences);
+    let preferences = preferences.map_err(|own| if is_table { error } else { own })?;
+    options.allow("a matrix", &[])?;
+    Ok(preferences)
+}
+
+/// A matrix whose parts have been told apart.
+struct Square {
+    rows: Vec<Row>,
+    /// The cells of a row that hold its numbers.
+    columns: Vec<usize>,
+    /// The cell of a row that holds its name.
+    label: Option<usize>,
+    header: Option<Row>,
+    notes: Vec<String>,
+}
+
+impl Square {
+    fn new(Grid { above, mut rows, separator }: Grid) -> Result<Self> {
+        let is_empty = |index: &usize| rows.iter().all(|row| row.cell(*index).is_empty());
+        let margin = (0..rows[0].cells.len()).take_while(is_empty).count();
+        let header = has_numeric_header(&rows, margin).then(|| rows.remove(0));
+        check_widths(&rows)?;
+        let (count, width) = (rows.len(), rows[0].cells.len());
+        // `x` and `NA` may be names, so a column of words may have what looks like a gap.
+        let (mut words, mut columns): (Vec<_>, Vec<_>) = (margin..width).partition(|&index| {
+            let mut cells = rows.iter().map(|row| row.cell(index));
+            cells.clone().any(is_word) && cells.all(|cell| is_word(cell) || is_gap(cell))
+        });
+        let is_label = |row: &Row| !number(row.cell(columns[0])).is_ok_and(|it| it.fract() != 0.0);
+        if columns.len() == count + 1 && (header.is_some() || rows.iter().all(is_label)) {
+            words.push(columns.remove(0));
+        }
+        if columns.len() != count {
+            check_last_is_arm(&rows, &above, separator)?;
+            let or_more = if count > width + HEAD_LINES { " or more" } else { "" };
+            return Err(at_line(
+                rows[0].line,
+                format!(
+                    "a matrix is square, but from here there are {count}{or_more} rows of {} numbers; a log or a table needs a header, such as `left,right,winner`, or options that name its columns",
+                    columns.len()
+                ),
+            ));
+        }
+        let mut square = Self { rows, columns, label: None, header, notes: Vec::new() };
+        square.read_above(above, separator, width - margin)?;
+        let is_in_header = |index: &usize| {
+            let cell = square.rows[0].cell(*index);
+            square.header.iter().flat_map(|row| &row.cells).any(|name| name == cell)
+        };
+        square.label = words.iter().copied().find(is_in_header).or(words.first().copied());
+        let ignored = words.iter().filter(|&&index| Some(index) != square.label);
+        square.notes.extend(ignored.map(|index| format!("ignored column {}", index + 1)));
+        Ok(square)
+    }
+
+    /// Finds the count and the names among the lines above the numbers.
+    fn read_above(&mut self, mut above: Vec<Line>, separator: u8, width: usize) -> Result<()> {
+        let (count, first) = (self.rows.len(), self.rows[0].line);
+        let is_close_set = self.rows.get(1).is_some_and(|next| next.line == first + 1);
+        while let Some(line) = above.last() {
+            let row = Row::new(line, separator);
+            let filled = row.cells.iter().filter(|cell| !cell.is_empty()).count();
+            // Words that a blank line sets apart from the numbers are a title, however many.
+            let is_apart = separator == b' ' && is_close_set && line.number + 1 < first;
+            if let (1, Ok(stated)) = (row.cells.len(), row.cell(0).parse::<usize>()) {
+                if stated != count {
+                    return Err(row.error(0, &format!("should be the number of rows, {count}")));
+                }
+            } else if self.header.is_none() && (count..=width).contains(&filled) && !is_apart {
+                self.header = Some(row);
+            } else {
+                break;
+            }
+            above.pop();
+        }
+        self.notes.extend(skipped(&above));
+        Ok(())
+    }
+
+    /// The names in the header, which lacks the corner's cell if R wrote it.
+    fn names_across(&self, header: &Row) -> Result<Names> {
+        let (cells, width) = (header.cells.len(), self.rows[0].cells.len());
+        // Columns to the right of the numbers need no heading.
+        let width = width.min(cells.max(self.columns.last().map_or(0, |last| last + 1)));
+        names(self.columns.iter().map(|column| (header, (column + cells).saturating_sub(width))))
+    }
+
+    /// The arms in the order of the rows, and the cell that each one's column is in.
+    fn arms(&self) -> Result<(Names, Vec<usize>)> {
+        let across = self.header.as_ref().map(|header| self.names_across(header)).transpose()?;
+        let down = self.label.map(|label| names(self.rows.iter().map(|row| (row, label))));
+        let names = match (down.transpose()?, across) {
+            (Some(down), Some(across)) => return self.matched(down, across),
+            (Some(names), None) | (None, Some(names)) => names,
+            (None, None) => {
+                let mut names = Names::default();
+                for arm in 0..self.rows.len() {
+                    names.number(&arm.to_string());
+                }
+                names
+            }
+        };
+        Ok((names, self.columns.clone()))
+    }
+
+    /// [`arms`](Self::arms), where both rows and columns have names.
+    fn matched(&self, down: Names, across: Names) -> Result<(Names, Vec<usize>)> {
+        // A data frame numbers the side that was given no names.
+        if down.names.iter().all(|name| across.find(name).is_none()) {
+            if is_counting(&down.names) {
+                return Ok((across, self.columns.clone()));
+            } else if is_counting(&across.names) {
+                return Ok((down, self.columns.clone()));
+            }
+        }
+        let is_exact = down.names.iter().all(|name| across.find(name).is_some());
+        let fold = |name: &String| if is_exact { name.clone() } else { name.to_lowercase() };
+        let mut free: HashMap<_, _> = across.names.iter().map(fold).zip(&self.columns).collect();
+        let column = |(name, row): (&String, &Row)| {
+            free.remove(&fold(name)).copied().ok_or_else(|| {
+                let fault = format!("names no column; those are {}", listed(&across.names));
+                row.error(self.label.unwrap_or_default(), &fault)
+            })
+        };
+        let columns = down.names.iter().zip(&self.rows).map(column).collect::<Result<_>>()?;
+        Ok((down, columns))
+    }
+
+    fn preferences(self) -> Result<Preferences> {
+        let (names, columns) = self.arms()?;
+        check_arms(&names, self.rows[0].line)?;
+        let (arms, places) = names.sorted(|_| true);
+        let chance = |i: usize, j: usize| {
+            let row = &self.rows[i];
+            probability(row.cell(columns[j])).map_err(|fault| row.error(columns[j], fault))
+        };
+        let mut entries = Vec::new();
+        for (i, row) in self.rows.iter().enumerate() {
+            if !is_gap(row.cell(columns[i])) && (chance(i, i)? - 0.5).abs() > TOLERANCE / 2.0 {
+                return Err(row.error(columns[i], "should be 0.5 or empty: the arm meets itself"));
+            }
+            for (j, other) in self.rows.iter().enumerate().skip(i + 1) {
+                let (there, back) = (chance(i, j)?, chance(j, i)?);
+                if (there + back - 1.0).abs() > TOLERANCE {
+                    let cell = shown(other.cell(columns[i]));
+                    let place = format!("line {}, column {}", other.line, columns[i] + 1);
+                    let fault = format!("and its mirror {cell} ({place}) must sum to 1");
+                    return Err(row.error(columns[j], &fault));
+                }
+                let shared = (1.0 - (there + back)) / 2.0;
+                let pair = [i, j].map(|arm| places[arm].unwrap_or_default());
+                entries.push(Entry::new(NO_STATE, pair, [there + shared, back + shared]));
+            }
+        }
+        Preferences::new(arms, Vec::new(), entries, false, self.notes)
+    }
+}
+
+/// Names a row of totals as the cause, where it is one row too many below a header.
+fn check_last_is_arm(rows: &[Row], above: &[Line], separator: u8) -> Result<()> {
+    let (Some(line), [others @ .., last]) = (above.last(), rows) else { return Ok(()) };
+    let header = Row::new(line, separator).cells;
+    let is_named = |row: &Row| header.iter().any(|name| name == row.cell(0));
+    if !others.is_empty() && others.iter().all(is_named) && !is_named(last) {
+        return Err(last.error(0, "names no column, and a matrix has one row for each"));
+    }
+    Ok(())
+}
+
+/// Whether these are 0, 1, 2, … or 1, 2, 3, ….
+fn is_counting<S: AsRef<str>>(names: &[S]) -> bool {
+    [0, 1].into_iter().any(|base: usize| {
+        names.iter().zip(base..).all(|(name, at)| name.as_ref().parse() == Ok(at))
+    })
+}
+
+/// Whether the first of `rows` is numbers that name the arms, as a data frame writes them.
+fn has_numeric_header(rows: &[Row], margin: usize) -> bool {
+    let (first, count) = (&rows[0], rows.len() - 1);
+    let cells: Vec<&str> = first.cells.iter().skip(margin).collect();
+    let Some(corner @ 0..=1) = cells.len().checked_sub(count) else { return false };
+    let mut names = cells[corner..].to_vec();
+    let mut labels: Vec<&str> = rows[1..].iter().map(|row| row.cell(margin)).collect();
+    let is_frame = is_counting(&names)
+        && cells.first() == Some(&"")
+        && labels.iter().any(|label| is_word(label));
+    labels.sort_unstable();
+    names.sort_unstable();
+    let are_distinct = count >= 2 && names.windows(2).all(|pair| pair[0] != pair[1]);
+    let are_whole = || names.iter().all(|name| name.parse::<i64>().is_ok());
+    are_distinct && (is_frame || names == labels || corner == 0 && are_whole())
+}
+
+/// The names in these cells, which must differ.
+fn names<'a>(cells: impl Iterator<Item = (&'a Row, usize)>) -> Result<Names> {
+    let mut names = Names::default();
+    for (row, index) in cells {
+        let name = name(row.cell(index)).map_err(|fault| row.error(index, fault))?;
+        ensure!(names.find(&name).is_none(), "{}", row.error(index, "names two arms"));
+        names.number(&name);
+    }
+    Ok(names)
+}

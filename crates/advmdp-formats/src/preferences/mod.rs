@@ -1,0 +1,5 @@
+//! What is known of each pair of arms, whichever format it came from.
+
+pub(crate) mod entries;
+pub(crate) mod standings;
+pub(crate) mod wins;

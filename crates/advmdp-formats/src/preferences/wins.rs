@@ -1,0 +1,200 @@
+//! Counting wins, in memory that grows with the pairs and not with the duels.
+
+use std::cmp::{Ordering, Reverse};
+
+use foldhash::HashMap;
+use mdp_core::support::check_limit;
+use mdp_core::{Result, ensure, limits};
+
+use crate::preferences::entries::{Entry, NO_STATE, Preferences};
+use crate::text::names::{Fault, Names};
+
+/// A number of duels in units of 2⁻⁶⁴. Sums of whole numbers don't depend on the order of rows.
+pub(crate) type Weight = u128;
+
+pub(crate) const ONE_DUEL: Weight = 1 << 64;
+
+pub(crate) fn weight(count: f64) -> Result<Weight, Fault> {
+    let is_valid = count == 0.0 || (1e-12..=1e12).contains(&count);
+    let fault = "is not a number of duels, which is 0 or from 1e-12 to 1e12";
+    is_valid.then_some((count * ONE_DUEL as f64) as Weight).ok_or(fault)
+}
+
+fn duels(weight: Weight) -> f64 {
+    weight as f64 / ONE_DUEL as f64
+}
+
+/// How a duel ended. The value is the left arm's share in halves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Right = 0,
+    Tie = 1,
+    Left = 2,
+}
+
+impl Outcome {
+    /// The outcome when the left arm's score compares so with the right arm's.
+    pub(crate) fn of(order: Ordering) -> Self {
+        match order {
+            Ordering::Less => Self::Right,
+            Ordering::Equal => Self::Tie,
+            Ordering::Greater => Self::Left,
+        }
+    }
+}
+
+/// Two arms, the lower number first, at one time and in one state.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Meeting {
+    time: u32,
+    state: u32,
+    arms: [u32; 2],
+}
+
+impl std::hash::Hash for Meeting {
+    #[inline]
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        let join = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        hasher.write_u64(join(self.time, self.state));
+        hasher.write_u64(join(self.arms[0], self.arms[1]));
+    }
+}
+
+/// Each arm's wins against each other, in half duels.
+#[derive(Default)]
+pub(crate) struct Wins {
+    pub(crate) arms: Names,
+    pub(crate) states: Names,
+    wins: HashMap<Meeting, [Weight; 2]>,
+    /// The wins of the first arms with no time or state, by [`slot`]. This spares most logs a hash.
+    plain: Vec<[Weight; 2]>,
+    total: Weight,
+}
+
+/// How many arms have their pairs in `Wins::plain`.
+const PLAIN_ARMS: u32 = 256;
+
+/// The place of two arms, the lower first, in a triangle of all pairs.
+#[inline]
+fn slot([low, high]: [u32; 2]) -> usize {
+    (high * (high - 1) / 2 + low) as usize
+}
+
+/// How to cut a log in time.
+pub(crate) struct Replay {
+    /// For each time's number, its place among the distinct instants.
+    pub(crate) places: Vec<u32>,
+    pub(crate) windows: usize,
+}
+
+impl Wins {
+    /// Counts `weight` duels between two different arms.
+    #[inline(always)]
+    pub(crate) fn add(
+        &mut self,
+        (time, state): (u32, u32),
+        [left, right]: [u32; 2],
+        outcome: Outcome,
+        weight: Weight,
+    ) {
+        let halves = if left < right { outcome as u32 } else { 2 - outcome as u32 };
+        let meeting = Meeting { time, state, arms: [left.min(right), left.max(right)] };
+        let wins = if (time, state) == (0, NO_STATE) && meeting.arms[1] < PLAIN_ARMS {
+            let slot = slot(meeting.arms);
+            if slot >= self.plain.len() {
+                self.plain.resize(slot + 1, [0, 0]);
+            }
+            &mut self.plain[slot]
+        } else {
+            self.wins.entry(meeting).or_default()
+        };
+        // No count is above twice the total, which `finish` checks.
+        wins[0] = wins[0].wrapping_add(weight * Weight::from(halves));
+        wins[1] = wins[1].wrapping_add(weight * Weight::from(2 - halves));
+        self.total = self.total.saturating_add(weight);
+    }
+
+    pub(crate) fn finish(
+        mut self,
+        top: Option<usize>,
+        replay: Option<Replay>,
+        mut notes: Vec<String>,
+    ) -> Result<Preferences> {
+        ensure!(self.total < 1 << 126, Limit, "too many duels: the limit is 4e18");
+        let pairs = (1..PLAIN_ARMS).flat_map(|high| (0..high).map(move |low| [low, high]));
+        let meetings = pairs.map(|arms| Meeting { time: 0, state: NO_STATE, arms });
+        self.wins.extend(meetings.zip(std::mem::take(&mut self.plain)));
+        self.wins.retain(|_, wins| *wins != [0, 0]);
+        let (arms, places) = self.most_compared(top)?;
+        if arms.len() < self.arms.names.len() {
+            let (kept, all) = (arms.len(), self.arms.names.len());
+            notes.push(format!("kept the {kept} most compared of {all} arms"));
+        }
+        let place = |arm: u32| places[arm as usize];
+        self.wins.retain(|meeting, _| meeting.arms.iter().all(|&arm| place(arm).is_some()));
+        ensure!(
+            !self.wins.is_empty(),
+            "there is no duel between two different arms{}",
+            if arms.len() < self.arms.names.len() { " among those kept; raise `top`" } else { "" }
+        );
+        let windows = replay.as_ref().map(|replay| self.cut(replay)).transpose()?;
+        let (states, state_places) = self.states.sorted(|_| true);
+        let mut counts = Vec::with_capacity(self.wins.len());
+        for (Meeting { time, state, arms }, mut wins) in self.wins {
+            let mut arms = arms.map(|arm| place(arm).unwrap_or_default());
+            if arms[0] > arms[1] {
+                arms.reverse();
+                wins.reverse();
+            }
+            let window = windows.as_ref().map_or(0, |windows| windows[time as usize]);
+            let state = state_places.get(state as usize).copied().flatten().unwrap_or(NO_STATE);
+            counts.push(((window, state, arms), wins));
+        }
+        counts.sort_unstable_by_key(|count| count.0);
+        let entries = counts.chunk_by(|a, b| a.0 == b.0).map(|same| {
+            let (window, state, arms) = same[0].0;
+            let wins = [0, 1].map(|side| duels(same.iter().map(|count| count.1[side]).sum()) / 2.0);
+            Entry { window, state, arms, wins }
+        });
+        Preferences::new(arms, states, entries.collect(), true, notes)
+    }
+
+    /// The arms to keep, in natural order, and each number's place among them.
+    fn most_compared(&self, top: Option<usize>) -> Result<(Vec<String>, Vec<Option<u32>>)> {
+        let count = self.arms.names.len();
+        let kept = top.unwrap_or(count).min(count);
+        check_limit("arms (`top` keeps the most compared)", kept as f64, limits::ARMS)?;
+        let mut compared = vec![0; count];
+        for (meeting, wins) in &self.wins {
+            meeting.arms.iter().for_each(|&arm| compared[arm as usize] += wins[0] + wins[1]);
+        }
+        let by_name = self.arms.sorted(|_| true).1;
+        let standing = |arm: usize| (Reverse(compared[arm]), by_name[arm]);
+        let mut order: Vec<_> = (0..count).map(standing).collect();
+        order.sort_unstable();
+        Ok(self.arms.sorted(|arm| order.get(kept).is_none_or(|&cut| standing(arm) < cut)))
+    }
+
+    /// The window of each time's number. An instant goes where the middle of its duels falls, but
+    /// no window is left empty.
+    fn cut(&self, Replay { places, windows }: &Replay) -> Result<Vec<u32>> {
+        let mut weights: Vec<Weight> = vec![0; places.len()];
+        for (meeting, wins) in &self.wins {
+            weights[places[meeting.time as usize] as usize] += wins[0] + wins[1];
+        }
+        let mut remaining = weights.iter().filter(|&&weight| weight > 0).count();
+        ensure!(
+            *windows <= remaining,
+            "`windows` is {windows}, but the number of different times is only {remaining}"
+        );
+        let total = duels(weights.iter().sum());
+        let (mut window_of, mut before, mut opened) = (vec![0; weights.len()], 0, 0);
+        for (place, &weight) in weights.iter().enumerate().filter(|(_, weight)| **weight > 0) {
+            let ideal = (duels(before + weight / 2) * *windows as f64 / total) as usize;
+            let window = ideal.max(windows.saturating_sub(remaining)).min(opened).min(windows - 1);
+            window_of[place] = window as u32;
+            (before, opened, remaining) = (before + weight, opened.max(window + 1), remaining - 1);
+        }
+        Ok(places.iter().map(|&place| window_of[place as usize]).collect())
+    }
+}

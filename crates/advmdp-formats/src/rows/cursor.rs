@@ -1,0 +1,292 @@
+//! The rows of a table, from CSV or JSON, with cells found by their meaning.
+
+use std::borrow::Cow;
+
+use csv::StringRecord;
+use mdp_core::{Error, Result, ensure};
+
+use crate::rows::header::{Chosen, Column, Header, Kind, Places};
+use crate::rows::json::Objects;
+use crate::text::lines::{
+    BUFFER_BYTES, Text, at_line, cell_error, content, csv_reader, listed, not_text, shown,
+};
+use crate::text::names::{self, Names};
+use crate::text::numbers::{self, DecimalMarks};
+
+enum Source<'a> {
+    Csv(csv::Reader<Text<'a>>),
+    /// `waiting` says that the first object, which gave the header, has yet to be a row.
+    Json {
+        objects: Objects<'a>,
+        chosen: Chosen,
+        waiting: bool,
+    },
+}
+
+/// A cursor over a table's rows.
+pub(crate) struct Rows<'a> {
+    source: Source<'a>,
+    separator: u8,
+    pub(crate) kind: Kind,
+    header: Header,
+    places: Places,
+    /// How many cells there are up to the last that has a name.
+    width: usize,
+    cells: StringRecord,
+    /// The line of the first row of data, or 0 before it.
+    pub(crate) first_line: u64,
+    marks: DecimalMarks,
+    ignored: Names,
+    /// The first line that was skipped as a comment, and how many were.
+    comments: Option<(u64, u64)>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl<'a> Rows<'a> {
+    /// The rows of `text`, whose last line read was `header`.
+    pub(crate) fn csv(text: Text<'a>, separator: u8, header: Header, kind: Kind) -> Result<Self> {
+        let line = text.lines;
+        let reader = csv_reader(separator).buffer_capacity(BUFFER_BYTES).from_reader(text);
+        Self::new(Source::Csv(reader), separator, header, kind, line)
+    }
+
+    pub(crate) fn json(text: Text<'a>, kinds: &[Kind], chosen: Chosen) -> Result<Self> {
+        let (mut objects, mut cells) = (Objects::new(text), StringRecord::new());
+        ensure!(objects.read(&mut cells)?, "the JSON array is empty");
+        let (header, line) = (Header::new(objects.keys.clone(), &chosen), objects.line);
+        let lack = || header.lack(kinds, &chosen).at(format_args!("line {line}"));
+        let kind = header.kind(&chosen).ok_or_else(lack)?;
+        let source = Source::Json { objects, chosen, waiting: true };
+        Ok(Self { cells, ..Self::new(source, b',', header, kind, line)? })
+    }
+
+    fn new(
+        source: Source<'a>,
+        separator: u8,
+        header: Header,
+        kind: Kind,
+        line: u64,
+    ) -> Result<Self> {
+        let mut rows = Self {
+            source,
+            separator,
+            kind,
+            header,
+            places: Places::default(),
+            width: 0,
+            cells: StringRecord::new(),
+            first_line: 0,
+            marks: DecimalMarks::default(),
+            ignored: Names::default(),
+            comments: None,
+            notes: Vec::new(),
+        };
+        rows.place_columns().map_err(|error| error.at(format_args!("line {line}")))?;
+        Ok(rows)
+    }
+
+    fn place_columns(&mut self) -> Result<()> {
+        self.places = self.header.places(self.kind)?;
+        for (place, name) in self.header.names.iter().enumerate() {
+            if !name.is_empty() {
+                self.width = place + 1;
+                if !self.places.contains(&Some(place)) {
+                    self.ignored.number(name);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves to the next row of data. It is false at the end.
+    #[inline]
+    pub(crate) fn advance(&mut self) -> Result<bool> {
+        let found = match self.source {
+            Source::Csv(_) => self.advance_csv()?,
+            Source::Json { .. } => self.advance_json()?,
+        };
+        if found && self.first_line == 0 {
+            self.first_line = self.line();
+        }
+        Ok(found)
+    }
+
+    #[inline]
+    fn advance_csv(&mut self) -> Result<bool> {
+        while let Source::Csv(reader) = &mut self.source {
+            match reader.read_record(&mut self.cells) {
+                Ok(false) => break,
+                // Every line ends in a newline, so only an open quote reads on to the end.
+                Ok(true) if reader.get_ref().exhausted => {
+                    return Err(at_line(self.line() + 1, "a quote opens here and never closes"));
+                }
+                Ok(true) => {}
+                Err(error) => {
+                    return Err(match error.into_kind() {
+                        csv::ErrorKind::Io(error) => error.into(),
+                        _ => not_text(self.line()),
+                    });
+                }
+            }
+            let first = self.cells.get(0).unwrap_or_default();
+            let is_plain = self.cells.len() == self.width
+                && self.separator != b' '
+                && first.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric)
+                && first != &self.header.names[0];
+            if is_plain || self.is_data()? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether the row is more than a blank, a rule, a comment or the header again.
+    fn is_data(&mut self) -> Result<bool> {
+        if self.separator == b' ' {
+            self.cells = self.cells.iter().filter(|cell| !cell.is_empty()).collect();
+        }
+        let cells = || self.cells.iter().map(content);
+        let is_rule = |cell: &str| cell.bytes().all(|byte| b"-=:+`\x1a".contains(&byte));
+        if cells().all(is_rule) || cells().eq(&self.header.names) {
+            return Ok(false);
+        }
+        let first = cells().next().unwrap_or_default();
+        let filled = || cells().filter(|cell| !cell.is_empty()).count();
+        if first.starts_with('#') && (first.starts_with("# ") || first == "#" || filled() == 1) {
+            let line = self.line();
+            self.comments.get_or_insert((line, 0)).1 += 1;
+            return Ok(false);
+        }
+        match cells().skip(self.width).find(|cell| !cell.is_empty()) {
+            None => Ok(true),
+            Some(extra) => Err(self.error(format!(
+                "{} lies past the header's last column; name every column (R leaves its row names without one), or put quotes around a value that holds the separator {}",
+                shown(extra),
+                shown(&char::from(self.separator).to_string())
+            ))),
+        }
+    }
+
+    fn advance_json(&mut self) -> Result<bool> {
+        let Source::Json { objects, chosen, waiting } = &mut self.source else { return Ok(false) };
+        if !std::mem::take(waiting) && !objects.read(&mut self.cells)? {
+            return Ok(false);
+        }
+        let line = objects.line;
+        if objects.keys != self.header.names {
+            self.header = Header::new(objects.keys.clone(), chosen);
+            let placed = match self.header.kind(chosen) {
+                Some(kind) if kind == self.kind => self.place_columns(),
+                Some(kind) if self.header.suits(self.kind) => Err(Error::invalid(format!(
+                    "these keys are those of {}, but the first object's are those of {}",
+                    kind.title(),
+                    self.kind.title()
+                ))),
+                _ => Err(self.header.lack(&[self.kind], chosen)),
+            };
+            placed.map_err(|error| error.at(format_args!("line {line}")))?;
+        }
+        if let Source::Json { objects, .. } = &self.source
+            && let Some(&place) = objects.nested.iter().find(|&&at| self.places.contains(&Some(at)))
+        {
+            let name = shown(&self.header.names[place]);
+            return Err(self.error(format!(
+                "{name} holds a list or an object, not one value; each row needs an object of its own, as pandas writes with orient=\"records\""
+            )));
+        }
+        Ok(true)
+    }
+
+    /// The line on which the row starts.
+    pub(crate) fn line(&self) -> u64 {
+        match &self.source {
+            Source::Json { objects, .. } => objects.line,
+            // A record's own position is from before any blank lines, so count back from its end.
+            Source::Csv(reader) => {
+                let inside = self.cells.as_slice().bytes().filter(|&byte| byte == b'\n').count();
+                reader.get_ref().lines + reader.position().line() - 1 - inside as u64
+            }
+        }
+    }
+
+    /// The file's name for `column`, if it has one.
+    pub(crate) fn title(&self, column: Column) -> Option<&str> {
+        self.places[column as usize].map(|place| &self.header.names[place])
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, column: Column) -> bool {
+        self.places[column as usize].is_some()
+    }
+
+    /// The cell as it is written, spaces and all. It is empty if there is none.
+    #[inline]
+    pub(crate) fn raw(&self, column: Column) -> &str {
+        self.places[column as usize].and_then(|place| self.cells.get(place)).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn text(&self, column: Column) -> &str {
+        content(self.raw(column))
+    }
+
+    /// An arm's name.
+    pub(crate) fn arm(&self, column: Column) -> Result<Cow<'_, str>> {
+        names::name(self.text(column)).map_err(|fault| self.fault(column, fault))
+    }
+
+    /// The name of a state, an action or a world, for which `3.0` is `3`.
+    pub(crate) fn id(&self, column: Column) -> Result<Cow<'_, str>> {
+        names::name(names::without_point(self.text(column)))
+            .map_err(|fault| self.fault(column, fault))
+    }
+
+    pub(crate) fn number(&self, column: Column) -> Result<f64> {
+        let cell = self.text(column);
+        let value = match numbers::number(cell) {
+            Ok(value) => value,
+            Err(fault) => return numbers::grouped(cell).ok_or_else(|| self.fault(column, fault)),
+        };
+        self.marks.see(cell, |fault| Some(self.fault(column, fault)));
+        Ok(value)
+    }
+
+    pub(crate) fn probability(&self) -> Result<f64> {
+        let cell = self.text(Column::Probability);
+        self.marks.see(cell, |_| None);
+        numbers::probability(cell).map_err(|fault| self.fault(Column::Probability, fault))
+    }
+
+    /// The line and the column of a cell.
+    pub(crate) fn place(&self, column: Column) -> String {
+        format!("line {}, column {}", self.line(), shown(self.title(column).unwrap_or_default()))
+    }
+
+    /// The error for a cell, in which `fault` follows its value.
+    #[cold]
+    pub(crate) fn fault(&self, column: Column, fault: &str) -> Error {
+        cell_error(self.text(column), fault).at(self.place(column))
+    }
+
+    #[cold]
+    pub(crate) fn error(&self, message: String) -> Error {
+        at_line(self.line(), message)
+    }
+
+    /// Makes the checks that need the whole file, and gives the notes.
+    pub(crate) fn finish(mut self) -> Result<Vec<String>> {
+        ensure!(
+            self.first_line > 0,
+            "the file has the header of {} but no rows",
+            self.kind.title()
+        );
+        self.marks.check(self.separator)?;
+        if !self.ignored.names.is_empty() {
+            self.notes.push(format!("ignored columns: {}", listed(&self.ignored.names)));
+        }
+        if let Some((line, count)) = self.comments {
+            self.notes.push(format!("lines skipped as comments: {count}, from line {line}"));
+        }
+        Ok(self.notes)
+    }
+}

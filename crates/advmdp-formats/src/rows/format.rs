@@ -1,0 +1,106 @@
+//! Telling a file's format from its first lines.
+
+use std::io::Read;
+
+use mdp_core::{Error, Result};
+
+use crate::options::PreferenceOptions;
+use crate::rows::cursor::Rows;
+use crate::rows::header::{Chosen, Header, Kind};
+use crate::rows::preflib::{is_ballot, is_header};
+use crate::text::lines::{Line, Text, at_line, listed, shown, skipped, split, trim};
+
+/// How many lines that aren't blank are searched for a header.
+pub(crate) const HEAD_LINES: usize = 100;
+/// A space stands for any run of spaces and tabs.
+pub(crate) const SEPARATORS: [u8; 5] = *b"\t;,| ";
+
+pub(crate) enum Format<'a> {
+    Table(Box<Rows<'a>>),
+    /// PrefLib: the lines that have been read, and the rest.
+    Ballots(Vec<Line>, Text<'a>),
+    /// A matrix, or else nothing that we can read.
+    Headless(Headless<'a>),
+}
+
+pub(crate) struct Headless<'a> {
+    pub(crate) head: Vec<Line>,
+    pub(crate) rest: Text<'a>,
+    /// What to say if it isn't a matrix.
+    pub(crate) error: Error,
+    /// Whether some line has several of our column names.
+    pub(crate) is_near_table: bool,
+}
+
+/// Reads as far as the header. A file without one is told what the nearest of `kinds` lacks.
+pub(crate) fn open<'a>(
+    reader: impl Read + 'a,
+    kinds: &[Kind],
+    options: &PreferenceOptions,
+) -> Result<Format<'a>> {
+    let (mut text, chosen) = (Text::new(reader)?, Chosen::new(options));
+    if text.is_json {
+        return Ok(Format::Table(Box::new(Rows::json(text, kinds, chosen)?)));
+    }
+    let (mut head, mut nearest) = (Vec::new(), None::<(u64, Header)>);
+    while head.len() < HEAD_LINES
+        && let Some(line) = text.next_line()?
+    {
+        if is_header(&line.text) {
+            head.push(line);
+            return Ok(Format::Ballots(head, text));
+        }
+        for (separator, header) in headers(&line.text, &chosen) {
+            if let Some(kind) = header.kind(&chosen) {
+                let mut rows = Rows::csv(text, separator, header, kind)?;
+                rows.notes.extend(skipped(&head));
+                return Ok(Format::Table(Box::new(rows)));
+            }
+            if nearest.as_ref().is_none_or(|(_, best)| header.known() > best.known()) {
+                nearest = Some((line.number, header));
+            }
+        }
+        head.push(line);
+    }
+    let Some(first) = head.first() else { return Err(Error::invalid("the file is empty")) };
+    if head.iter().all(|line| is_ballot(&line.text)) {
+        return Ok(Format::Ballots(head, text));
+    }
+    let is_near_table = nearest.as_ref().is_some_and(|(_, header)| header.known() >= 2);
+    let is_json = |line: &&Line| trim(&line.text).trim_start_matches('[').starts_with('{');
+    let error = match (head.iter().find(is_json), nearest) {
+        (Some(json), _) => at_line(
+            first.number,
+            format!(
+                "{} comes before the JSON on line {}; remove it",
+                shown(&first.text),
+                json.number
+            ),
+        ),
+        (None, Some((line, header))) if header.known() > 0 || !chosen.is_empty() => {
+            header.lack(kinds, &chosen).at(format_args!("line {line}"))
+        }
+        (None, nearest) => {
+            let (line, found) = nearest
+                .map_or((first.number, shown(&first.text)), |(line, header)| {
+                    (line, listed(&header.names))
+                });
+            at_line(line, format!("found {found}, but expected {}", kinds[0].expected()))
+        }
+    };
+    Ok(Format::Headless(Headless { head, rest: text, error, is_near_table }))
+}
+
+/// The ways to read `line` as a header, each with its separator.
+fn headers(line: &str, chosen: &Chosen) -> impl Iterator<Item = (u8, Header)> {
+    // Rows of a large matrix hold no name, and are slow to search.
+    let has_words = line.contains(|c: char| c.is_alphabetic() && c != 'e') || line.len() < 1000;
+    SEPARATORS.into_iter().filter(move |_| has_words).filter_map(move |separator| {
+        let header = Header::new(split(line, separator), chosen);
+        let names = header.names.iter().filter(|name| !name.is_empty()).count();
+        // Titles and comments have spaces and commas too, so there every word must be ours.
+        let may_be_prose = separator == b' ' || line.starts_with("# ");
+        let is_prose = may_be_prose && header.known() < names;
+        (names >= 2 && !is_prose).then_some((separator, header))
+    })
+}

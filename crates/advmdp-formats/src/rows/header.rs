@@ -1,0 +1,237 @@
+//! Which column is which, and so what kind of table a file is.
+
+use Column::*;
+use csv::StringRecord;
+use mdp_core::{Error, Result, ensure};
+
+use crate::options::PreferenceOptions;
+use crate::text::lines::{listed, shown};
+
+/// What a column means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Column {
+    State,
+    Action,
+    Next,
+    Probability,
+    Payoff,
+    Terminated,
+    World,
+    Left,
+    Right,
+    Winner,
+    Loser,
+    Count,
+    LeftScore,
+    RightScore,
+    Time,
+}
+
+const COLUMNS: usize = Time as usize + 1;
+
+/// The names that each column goes by, the usual one first.
+const NAMES: [(Column, &[&str]); 12] = [
+    (State, &["state", "idstatefrom"]),
+    (Action, &["action", "idaction"]),
+    (Next, &["next_state", "idstateto"]),
+    (Probability, &["probability"]),
+    (Payoff, &["loss", "reward", "cost"]),
+    (Terminated, &["terminated"]),
+    (World, &["idoutcome"]),
+    (Left, &["left", "model_a"]),
+    (Right, &["right", "model_b"]),
+    (Winner, &["winner"]),
+    (Loser, &["loser"]),
+    (Count, &["count", "weight"]),
+];
+
+/// The letters and digits of `name` in lower case, so that `Next State` is `next_state`.
+pub(crate) fn key(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+/// A kind of table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Scores,
+    Outcomes,
+    DuelMdp,
+    Mdp,
+    Pairs,
+    Winners,
+}
+
+impl Kind {
+    /// A header that would do for several kinds is of the first.
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Scores, Self::DuelMdp, Self::Outcomes, Self::Mdp, Self::Winners, Self::Pairs];
+
+    /// The columns that it needs, and those that it may have.
+    fn columns(self) -> (&'static [Column], &'static [Column]) {
+        const OF_LOGS: &[Column] = &[State, Count, Time];
+        match self {
+            Self::Scores => (&[Left, Right, LeftScore, RightScore], OF_LOGS),
+            Self::Outcomes => (&[Left, Right, Winner], OF_LOGS),
+            Self::Winners => (&[Winner, Loser], OF_LOGS),
+            Self::DuelMdp => (&[State, Left, Right, Next, Probability], &[Terminated]),
+            Self::Mdp => (&[State, Action, Next, Probability, Payoff], &[Terminated, World]),
+            Self::Pairs => (&[Left, Right, Probability], &[State]),
+        }
+    }
+
+    /// What a reader of this kind looks for, for a file that has none of it.
+    pub(crate) fn expected(self) -> &'static str {
+        match self {
+            Self::Mdp => "a header such as `state,action,next_state,probability,loss`",
+            Self::DuelMdp => "a header such as `state,left,right,next_state,probability`",
+            _ => {
+                "a header such as `left,right,winner` or `winner,loser`, a square of probabilities, or PrefLib ballots; the options `left`, `right`, and `winner` or `scores` name a log's columns"
+            }
+        }
+    }
+
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Scores => "a comparison log of scores",
+            Self::Outcomes => "a comparison log",
+            Self::Winners => "a comparison log of winners and losers",
+            Self::DuelMdp => "a preference MDP table",
+            Self::Mdp => "an MDP table",
+            Self::Pairs => "a preference table",
+        }
+    }
+}
+
+/// The columns that the options name.
+pub(crate) struct Chosen(Vec<(Column, String)>);
+
+impl Chosen {
+    pub(crate) fn new(options: &PreferenceOptions) -> Self {
+        let score = |side: usize| options.scores.as_ref().map(|scores| &scores[side]);
+        let all = [
+            (Left, options.left.as_ref()),
+            (Right, options.right.as_ref()),
+            (Winner, options.winner.as_ref()),
+            (LeftScore, score(0)),
+            (RightScore, score(1)),
+            (Time, options.time.as_ref()),
+        ];
+        let given = all.into_iter().filter_map(|(column, name)| Some((column, name?.trim())));
+        Self(given.map(|(column, name)| (column, name.to_owned())).collect())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn name(&self, column: Column) -> Option<&str> {
+        self.0.iter().find(|chosen| chosen.0 == column).map(|chosen| chosen.1.as_str())
+    }
+
+    /// What `column` may be called, for a message.
+    fn wanted(&self, column: Column) -> String {
+        match (self.name(column), NAMES.iter().find(|names| names.0 == column)) {
+            (Some(name), _) => shown(name),
+            (None, Some((Payoff, _))) => "`loss` or `reward`".to_owned(),
+            (None, names) => shown(names.map_or("score", |names| names.1[0])),
+        }
+    }
+}
+
+/// A row of names that may be a header.
+pub(crate) struct Header {
+    pub(crate) names: StringRecord,
+    meanings: Vec<Option<Column>>,
+}
+
+/// Where each column of a table is.
+pub(crate) type Places = [Option<usize>; COLUMNS];
+
+impl Header {
+    pub(crate) fn new(names: StringRecord, chosen: &Chosen) -> Self {
+        let meaning = |name: &str| {
+            let is = |other: &str| key(name).next().is_some() && key(name).eq(key(other));
+            let is_chosen = |other: &str| {
+                name == other || is(other) && !names.iter().any(|exact| exact == other)
+            };
+            let named = chosen.0.iter().find(|chosen| is_chosen(&chosen.1));
+            named.map(|chosen| chosen.0).or_else(|| {
+                let usual = NAMES.iter().find(|usual| usual.1.iter().any(|other| is(other)))?;
+                chosen.name(usual.0).is_none().then_some(usual.0)
+            })
+        };
+        Self { meanings: names.iter().map(meaning).collect(), names }
+    }
+
+    /// How many of the names are ours.
+    pub(crate) fn known(&self) -> usize {
+        self.meanings.iter().flatten().count()
+    }
+
+    fn has(&self, column: Column) -> bool {
+        self.meanings.contains(&Some(column))
+    }
+
+    fn missing(&self, kind: Kind) -> impl Iterator<Item = Column> {
+        kind.columns().0.iter().copied().filter(|&column| !self.has(column))
+    }
+
+    /// Whether it has every column that `kind` needs.
+    pub(crate) fn suits(&self, kind: Kind) -> bool {
+        self.missing(kind).next().is_none()
+    }
+
+    /// The kind of table that has all the columns that it needs here.
+    pub(crate) fn kind(&self, chosen: &Chosen) -> Option<Kind> {
+        // Transitions that lack a column must not pass for preferences.
+        let fits = |&kind: &Kind| kind != Kind::Pairs || !self.has(Next);
+        let is_whole = chosen.0.iter().all(|chosen| self.has(chosen.0));
+        let mut kinds = Kind::ALL.into_iter().filter(fits);
+        kinds.find(|&kind| is_whole && self.suits(kind))
+    }
+
+    /// The error that says what the nearest of `kinds` lacks here.
+    pub(crate) fn lack(&self, kinds: &[Kind], chosen: &Chosen) -> Error {
+        let has_scores = chosen.name(LeftScore).is_some();
+        let kinds = kinds.iter().copied().filter(|&kind| (kind == Kind::Scores) == has_scores);
+        let nearest = kinds.min_by_key(|&kind| {
+            let missing = self.missing(kind).count();
+            (std::cmp::Reverse(kind.columns().0.len() - missing), missing)
+        });
+        let kind = nearest.unwrap_or(Kind::Outcomes);
+        let named = chosen.0.iter().map(|chosen| chosen.0).filter(|&column| !self.has(column));
+        let mut missing: Vec<_> = named.collect();
+        if missing.is_empty() {
+            missing.extend(self.missing(kind));
+        }
+        let wanted: Vec<_> = missing.iter().map(|&column| chosen.wanted(column)).collect();
+        let advice = match kind {
+            Kind::Mdp | Kind::DuelMdp => "",
+            _ => "; the options `left`, `right`, and `winner` or `scores` name a log's columns",
+        };
+        Error::invalid(format!(
+            "there is no column {}, which {} needs; the columns are {}{advice}",
+            wanted.join(", nor "),
+            kind.title(),
+            listed(self.names.iter().filter(|name| !name.is_empty()))
+        ))
+    }
+
+    /// Where the columns of `kind` are.
+    pub(crate) fn places(&self, kind: Kind) -> Result<Places> {
+        let (needed, optional) = kind.columns();
+        let mut places = [None; COLUMNS];
+        for (place, meaning) in self.meanings.iter().enumerate() {
+            let is_used = |column: &Column| needed.contains(column) || optional.contains(column);
+            let Some(column) = meaning.filter(is_used) else { continue };
+            let earlier = places[column as usize].replace(place).unwrap_or(place);
+            ensure!(
+                earlier == place,
+                "the columns {} and {} do the same job; rename or remove one",
+                shown(&self.names[earlier]),
+                shown(&self.names[place])
+            );
+        }
+        Ok(places)
+    }
+}

@@ -1,0 +1,8 @@
+//! A file's format, and the rows of a table.
+
+pub(crate) mod cells;
+pub(crate) mod cursor;
+pub(crate) mod format;
+pub(crate) mod header;
+pub(crate) mod json;
+pub(crate) mod preflib;

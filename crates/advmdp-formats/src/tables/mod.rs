@@ -1,0 +1,3 @@
+//! MDP tables.
+
+pub(crate) mod mdp;

@@ -1,0 +1,214 @@
+//! Bytes as lines of text.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use mdp_core::{Error, Result};
+
+/// How much of a file's start is looked at to tell JSON from the rest.
+const OPENING_BYTES: u64 = 4096;
+pub(crate) const BUFFER_BYTES: usize = 1 << 16;
+
+/// Ends every line with one `\n`, the last included, so that lines are counted in one way.
+struct Newlines<R> {
+    inner: R,
+    /// The last byte that `inner` gave.
+    last: u8,
+    exhausted: bool,
+}
+
+impl<R: Read> Read for Newlines<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !buffer.is_empty() && !self.exhausted {
+            let length = match self.inner.read(buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                length => length?,
+            };
+            let Some(&last) = buffer[..length].last() else {
+                if matches!(std::mem::replace(&mut self.last, b'\n'), b'\n' | b'\r') {
+                    self.exhausted = true;
+                    break;
+                }
+                buffer[0] = b'\n';
+                return Ok(1);
+            };
+            let after_return = std::mem::replace(&mut self.last, last) == b'\r';
+            let kept = replace_returns(&mut buffer[..length], after_return);
+            if kept > 0 {
+                return Ok(kept);
+            }
+        }
+        Ok(0)
+    }
+}
+
+/// Turns `\r\n` and `\r` into `\n` in place, and returns the new length.
+fn replace_returns(bytes: &mut [u8], mut after_return: bool) -> usize {
+    let (mut from, mut kept) = (0, 0);
+    loop {
+        from += usize::from(after_return && bytes.get(from) == Some(&b'\n'));
+        let found = memchr::memchr(b'\r', &bytes[from..]);
+        let end = found.map_or(bytes.len(), |offset| from + offset + 1);
+        if kept != from {
+            bytes.copy_within(from..end, kept);
+        }
+        (kept, from, after_return) = (kept + end - from, end, true);
+        if found.is_none() {
+            return kept;
+        }
+        bytes[kept - 1] = b'\n';
+    }
+}
+
+/// A line that isn't blank, without its ending.
+pub(crate) struct Line {
+    pub(crate) number: u64,
+    pub(crate) text: String,
+}
+
+/// The part of a file that is still to be read.
+pub(crate) struct Text<'a> {
+    pub(crate) bytes: BufReader<Box<dyn Read + 'a>>,
+    /// How many lines [`next_line`](Self::next_line) has passed.
+    pub(crate) lines: u64,
+    /// Whether a read has found nothing left.
+    pub(crate) exhausted: bool,
+    /// Whether the file starts like JSON objects or an array of them.
+    pub(crate) is_json: bool,
+}
+
+impl<'a> Text<'a> {
+    pub(crate) fn new(reader: impl Read + 'a) -> Result<Self> {
+        // Passing UTF-8 through keeps bad bytes as they are, for an error that names their line.
+        let inner =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+        let mut rest = Newlines { inner, last: b'\n', exhausted: false };
+        let mut opening = Vec::new();
+        rest.by_ref().take(OPENING_BYTES).read_to_end(&mut opening)?;
+        let mut marks = opening.iter().filter(|byte| !byte.is_ascii_whitespace());
+        let is_json = matches!(
+            (marks.next(), marks.next()),
+            (Some(b'{'), _) | (Some(b'['), Some(b'{' | b']'))
+        );
+        let bytes: Box<dyn Read> = Box::new(Cursor::new(opening).chain(rest));
+        let bytes = BufReader::with_capacity(BUFFER_BYTES, bytes);
+        Ok(Self { bytes, lines: 0, exhausted: false, is_json })
+    }
+
+    pub(crate) fn next_line(&mut self) -> Result<Option<Line>> {
+        loop {
+            let mut bytes = Vec::new();
+            if self.bytes.read_until(b'\n', &mut bytes)? == 0 {
+                return Ok(None);
+            }
+            self.lines += 1;
+            bytes.pop();
+            let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+            let text = text.ok_or_else(|| not_text(self.lines))?;
+            if !trim(&text).is_empty() {
+                return Ok(Some(Line { number: self.lines, text }));
+            }
+        }
+    }
+}
+
+impl Read for Text<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.bytes.read(buffer)?;
+        self.exhausted = length == 0;
+        Ok(length)
+    }
+}
+
+pub(crate) fn not_text(line: u64) -> Error {
+    let message = "this isn't UTF-8 text; save the file as UTF-8 (in a spreadsheet, as CSV UTF-8), and unpack it if it is compressed";
+    at_line(line, message)
+}
+
+pub(crate) fn at_line(line: u64, message: impl Into<String>) -> Error {
+    Error::invalid(message).at(format_args!("line {line}"))
+}
+
+/// `text` without the spaces around it, invisible ones included.
+#[inline]
+pub(crate) fn trim(text: &str) -> &str {
+    let bytes = text.as_bytes();
+    if bytes.first().is_some_and(u8::is_ascii_graphic)
+        && bytes.last().is_some_and(u8::is_ascii_graphic)
+    {
+        return text;
+    }
+    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
+}
+
+/// The cells of one line. A space as the `separator` stands for any run of spaces and tabs.
+pub(crate) fn split(line: &str, separator: u8) -> csv::StringRecord {
+    let spaced;
+    let line = if separator == b' ' {
+        spaced = line.replace(char::is_whitespace, " ");
+        &spaced
+    } else {
+        line
+    };
+    let cells: csv::StringRecord = if line.contains('"') {
+        let mut reader = csv_reader(separator).from_reader(line.as_bytes());
+        reader.records().next().and_then(Result::ok).unwrap_or_default()
+    } else {
+        line.split(char::from(separator)).collect()
+    };
+    cells.iter().filter(|cell| separator != b' ' || !cell.is_empty()).map(content).collect()
+}
+
+/// What a cell says. A quote after a space, as in `a, "b"`, is still there after CSV parsing.
+#[inline]
+pub(crate) fn content(cell: &str) -> &str {
+    let trimmed = trim(cell);
+    if trimmed.len() == cell.len() || cell.starts_with('"') {
+        return trimmed;
+    }
+    trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(trimmed, trim)
+}
+
+pub(crate) fn csv_reader(separator: u8) -> csv::ReaderBuilder {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true);
+    builder
+}
+
+/// `value` in backticks for a message: short, and with its control characters spelt out.
+pub(crate) fn shown(value: &str) -> String {
+    const MOST_CHARACTERS: usize = 60;
+    let mut text = String::from("`");
+    for (index, character) in value.chars().enumerate() {
+        match character {
+            _ if index == MOST_CHARACTERS => return text + "…`",
+            _ if character.is_control() => text.extend(character.escape_default()),
+            _ => text.push(character),
+        }
+    }
+    text + "`"
+}
+
+/// The first few of `values`, for a message.
+pub(crate) fn listed<S: AsRef<str>>(values: impl IntoIterator<Item = S>) -> String {
+    const MOST_LISTED: usize = 16;
+    let mut values = values.into_iter();
+    let first: Vec<_> =
+        values.by_ref().take(MOST_LISTED).map(|value| shown(value.as_ref())).collect();
+    match values.count() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}
+
+/// The note for lines that hold no data.
+pub(crate) fn skipped(lines: &[Line]) -> Option<String> {
+    let has_words = |line: &&Line| line.text.contains(char::is_alphanumeric);
+    let texts: Vec<_> = lines.iter().filter(has_words).map(|line| &line.text).collect();
+    (!texts.is_empty()).then(|| format!("skipped above the data: {}", listed(texts)))
+}
+
+pub(crate) fn cell_error(cell: &str, fault: &str) -> Error {
+    let value = if cell.is_empty() { "an empty cell".to_owned() } else { shown(cell) };
+    Error::invalid(format!("{value} {fault}"))
+}

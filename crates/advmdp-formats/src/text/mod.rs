@@ -1,0 +1,6 @@
+//! Bytes as lines, names and numbers.
+
+pub(crate) mod lines;
+pub(crate) mod lookup;
+pub(crate) mod names;
+pub(crate) mod numbers;

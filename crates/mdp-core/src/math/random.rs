@@ -1,0 +1,99 @@
+//! Seeded random streams.
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Result, ensure};
+use crate::math::numerics::mix;
+
+/// What a stream is for. One seed gives an independent stream for each purpose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stream {
+    /// Draws the problem, so that all learners meet the same one for a seed.
+    Instance = 1,
+    /// Draws transitions and outcomes.
+    Environment = 2,
+    /// Draws the learner's choices.
+    Learner = 3,
+}
+
+/// A xoshiro256++ stream. Every draw is made from its raw bits, and is the same on every machine.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    /// The stream of `seed` for one purpose.
+    pub fn new(seed: u64, stream: Stream) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(mix(stream as u64, seed)))
+    }
+
+    /// 64 uniform bits.
+    #[inline]
+    pub fn bits(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// A uniform number in [0, 1).
+    #[inline]
+    pub fn uniform(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// A uniform whole number below `bound`, or 0 if that is 0.
+    #[inline]
+    pub fn below(&mut self, bound: usize) -> usize {
+        split(self.bits(), bound).0
+    }
+
+    /// True with the given probability.
+    #[inline]
+    pub fn chance(&mut self, probability: f64) -> bool {
+        self.uniform() < probability
+    }
+
+    /// An index drawn from `probabilities`, which sum to 1. An entry of 0 is never drawn.
+    #[inline]
+    pub fn pick(&mut self, probabilities: &[f64]) -> usize {
+        let draw = self.uniform();
+        let (mut sum, mut passed) = (0.0, 0);
+        // Counting has no branch to mispredict.
+        for probability in probabilities {
+            sum += probability;
+            passed += usize::from(sum <= draw);
+        }
+        if passed < probabilities.len() {
+            passed
+        } else {
+            // Rounding left the sum just below the draw.
+            probabilities.iter().rposition(|&p| p > 0.0).unwrap_or(0)
+        }
+    }
+
+    /// Its state, for a checkpoint.
+    pub(crate) fn words(&self) -> [u64; 4] {
+        let bytes = self.0.state();
+        std::array::from_fn(|word| u64::from_le_bytes(bytes.as_chunks().0[word]))
+    }
+
+    /// The stream with that state. The all-zero one, which no seed gives, only ever yields zeros.
+    pub(crate) fn from_words(words: [u64; 4]) -> Result<Self> {
+        ensure!(words != [0; 4], Checkpoint, "the saved random stream can't be right");
+        let bytes = words.map(u64::to_le_bytes);
+        Ok(Self(Xoshiro256PlusPlus::from_seed(std::array::from_fn(|at| bytes[at / 8][at % 8]))))
+    }
+}
+
+/// Splits uniform bits into a uniform index below `bound` and the uniform fraction left over.
+#[inline]
+pub fn split(bits: u64, bound: usize) -> (usize, u64) {
+    let product = u128::from(bits) * bound as u128;
+    ((product >> 64) as usize, product as u64)
+}
+
+/// The number that uniform bits fall below with the given probability.
+#[inline]
+pub fn threshold(probability: f64) -> u64 {
+    (probability * 18_446_744_073_709_551_616.0) as u64
+}

@@ -1,0 +1,9 @@
+//! Layers, transitions, and the passes over them.
+
+pub(crate) mod kernel;
+pub(crate) mod layout;
+pub(crate) mod mdp;
+pub(crate) mod named;
+pub(crate) mod names;
+pub(crate) mod passes;
+pub(crate) mod units;

@@ -1,0 +1,8 @@
+//! Ways of choosing actions, and the best ones for a known MDP.
+
+pub(crate) mod behaviour;
+pub(crate) mod choice;
+pub(crate) mod detours;
+pub(crate) mod history;
+pub(crate) mod markov;
+pub(crate) mod planning;

@@ -1,0 +1,160 @@
+//! A learner's name, needs and constructor.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::error::{Result, ensure};
+use crate::options::key::Key;
+use crate::options::values::Options;
+use crate::protocol::learner::Learner;
+use crate::protocol::play::Compiled;
+use crate::world::feedback::Feedback;
+use crate::world::setting::Setting;
+
+type Constructor = dyn Fn(&Setting, &Options) -> Result<Box<dyn Compiled>> + Send + Sync;
+
+/// A kind of learner: how to make one, what it needs and which options it takes.
+///
+/// A kind takes any feedback, no options and one episode at a time, and isn't shown the
+/// transitions, until it says otherwise.
+#[derive(Clone)]
+pub struct LearnerKind {
+    name: String,
+    summary: String,
+    keys: Vec<Key>,
+    feedback: Option<Feedback>,
+    transitions: fn(&Options) -> bool,
+    overlap: bool,
+    exponent: Option<f64>,
+    construct: Arc<Constructor>,
+}
+
+impl fmt::Debug for LearnerKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("LearnerKind").field(&self.name).finish()
+    }
+}
+
+impl LearnerKind {
+    /// A kind whose learners `construct` makes, from a setting that fits and checked options.
+    pub fn new<L: Learner>(
+        name: &str,
+        construct: impl Fn(&Setting, &Options) -> Result<L> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            summary: String::new(),
+            keys: Vec::new(),
+            feedback: None,
+            transitions: |_| false,
+            overlap: false,
+            exponent: None,
+            construct: Arc::new(move |setting, options| Ok(Box::new(construct(setting, options)?))),
+        }
+    }
+
+    /// Describes it in a sentence.
+    #[must_use]
+    pub fn with_summary(self, summary: &str) -> Self {
+        Self { summary: summary.to_owned(), ..self }
+    }
+
+    /// Adds an option.
+    #[must_use]
+    pub fn with_key(mut self, key: Key) -> Self {
+        self.keys.push(key);
+        self
+    }
+
+    /// Limits it to one kind of feedback.
+    #[must_use]
+    pub fn with_feedback(self, feedback: Feedback) -> Self {
+        Self { feedback: Some(feedback), ..self }
+    }
+
+    /// Shows it the transitions, and requires them, with the options for which `needed` is true.
+    #[must_use]
+    pub fn with_transitions(self, needed: fn(&Options) -> bool) -> Self {
+        Self { transitions: needed, ..self }
+    }
+
+    /// Lets many episodes be open at once.
+    #[must_use]
+    pub fn with_overlap(self) -> Self {
+        Self { overlap: true, ..self }
+    }
+
+    /// States the power of T in its regret bound, which reports draw as a guide.
+    #[must_use]
+    pub fn with_exponent(self, exponent: f64) -> Self {
+        Self { exponent: Some(exponent), ..self }
+    }
+
+    /// Its name: the `kind` in an experiment.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it is, in a sentence.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// The options that it takes.
+    pub fn keys(&self) -> &[Key] {
+        &self.keys
+    }
+
+    /// The feedback that it needs, or `None` for any.
+    pub fn feedback(&self) -> Option<Feedback> {
+        self.feedback
+    }
+
+    /// Whether it needs the transitions, with these options.
+    pub fn needs_transitions(&self, options: &Options) -> bool {
+        (self.transitions)(options)
+    }
+
+    /// Whether many episodes may be open at once.
+    pub fn allows_overlap(&self) -> bool {
+        self.overlap
+    }
+
+    /// The power of T in its regret bound, if it has one.
+    pub fn exponent(&self) -> Option<f64> {
+        self.exponent
+    }
+
+    /// A bare learner of this kind, for one that wraps or combines others. Its caller must keep to
+    /// the protocol that [`Learner`] describes; an [`Agent`](crate::Agent) does that for you.
+    pub fn learner(&self, setting: &Setting, options: &Options) -> Result<Box<dyn Learner>> {
+        Ok(self.construct(setting, options)?.0)
+    }
+
+    /// A learner, and the part of `setting` that it was allowed to see.
+    pub(crate) fn construct(
+        &self,
+        setting: &Setting,
+        options: &Options,
+    ) -> Result<(Box<dyn Compiled>, Setting)> {
+        let construct = || {
+            options.check(&self.keys)?;
+            let words =
+                |feedback| if feedback == Feedback::Duels { "duels" } else { "numeric losses" };
+            let needed = self.feedback.unwrap_or(setting.feedback());
+            ensure!(
+                needed == setting.feedback(),
+                "it learns from {}, but the feedback here is {}",
+                words(needed),
+                words(setting.feedback())
+            );
+            let transitions = self
+                .needs_transitions(options)
+                .then(|| setting.require_transitions().cloned())
+                .transpose()?;
+            let seen = setting.clone().with_transitions(transitions);
+            Ok(((self.construct)(&seen, options)?, seen))
+        };
+        construct().map_err(|error| error.at(format_args!("`{}`", self.name)))
+    }
+}

@@ -1,0 +1,71 @@
+//! An agent, to and from a checkpoint.
+
+use crate::error::{Error, Result, ensure, unknown_name};
+use crate::limits;
+use crate::math::random::Random;
+use crate::options::values::Options;
+use crate::protocol::agent::Agent;
+use crate::protocol::kind::LearnerKind;
+use crate::protocol::ledger::Ledger;
+use crate::store::{checkpoint, v2};
+use crate::world::episode::Episode;
+use crate::world::setting::Setting;
+
+impl Agent {
+    /// A checkpoint of everything, the random stream included, with any open `episodes` that should
+    /// be kept beside it. [`checkpoint::write`] puts it in a file.
+    pub fn to_bytes(&self, episodes: &[Episode]) -> Result<Vec<u8>> {
+        episodes.iter().try_for_each(|episode| self.check_open(episode))?;
+        let kind = self.kind().name().to_owned();
+        let progress =
+            self.progress()?.ok_or_else(|| Error::invalid(format!("`{kind}` can't be saved")))?;
+        let (options, (setting, units)) = (self.options.store(), self.setting.store());
+        let episodes = episodes.iter().cloned().map(Into::into).collect();
+        checkpoint::seal(&v2::Agent { kind, options, setting, units, progress, episodes })
+    }
+
+    /// The agent and the episodes in a checkpoint. Its kind must be one of `kinds`.
+    pub fn from_bytes(bytes: &[u8], kinds: &[LearnerKind]) -> Result<(Self, Vec<Episode>)> {
+        let stored: v2::Agent = checkpoint::open(bytes)?;
+        let kind = kinds.iter().find(|kind| kind.name() == stored.kind);
+        let kind = kind.ok_or_else(|| {
+            unknown_name("learner kind", &stored.kind, kinds.iter().map(LearnerKind::name))
+                .at("the checkpoint")
+        })?;
+        let restore = || {
+            let setting = Setting::from_stored(stored.setting, stored.units)?;
+            let mut agent = Self::new(kind, &setting, &Options::from_stored(stored.options), 0)?;
+            agent.resume(stored.progress)?;
+            let episodes: Vec<Episode> = stored.episodes.into_iter().map(Into::into).collect();
+            for episode in &episodes {
+                agent.check_open(episode).and_then(|()| agent.check_steps(episode))?;
+            }
+            Ok((agent, episodes))
+        };
+        restore().map_err(checkpoint::unusable::<Error>)
+    }
+
+    /// What changes as it learns, unless its learner can't be saved.
+    pub(crate) fn progress(&self) -> Result<Option<v2::Progress>> {
+        let Ledger { id, ref random, begun, ref open } = self.ledger;
+        Ok(self.learner.save()?.map(|bytes| v2::Progress {
+            id,
+            random: random.words(),
+            begun,
+            open: open.clone(),
+            learner: v2::Payload { version: self.learner.saved_version(), bytes },
+        }))
+    }
+
+    pub(crate) fn resume(&mut self, progress: v2::Progress) -> Result<()> {
+        let v2::Progress { id, random, begun, open, learner } = progress;
+        let counted = begun <= limits::EPISODES && open.keys().all(|&number| number < begun);
+        ensure!(counted, "its counts of episodes can't be right");
+        let random = Random::from_words(random)?;
+        let migrate = |version, saved: &[u8]| self.learner.migrate(version, saved);
+        let saved = learner.upgraded(self.learner.saved_version(), migrate)?;
+        self.learner.restore(&saved)?;
+        self.ledger = Ledger { id, random, begun, open };
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+//! A learner against an environment.
+
+pub(crate) mod runner;
+pub(crate) mod simulator;

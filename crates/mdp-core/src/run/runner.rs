@@ -1,0 +1,275 @@
+//! One learner against one environment, with its regret curve.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result, ensure};
+use crate::math::numerics::Sum;
+use crate::math::random::{Random, Stream};
+use crate::options::values::Options;
+use crate::policy::behaviour::Behaviour;
+use crate::protocol::agent::Agent;
+use crate::protocol::kind::LearnerKind;
+use crate::protocol::play::{Context, LossTotal};
+use crate::score::hindsight::Hindsight;
+use crate::score::histories::HistoryScores;
+use crate::score::scorer::Scorer;
+use crate::store::{checkpoint, v1, v2};
+use crate::world::environment::{Comparator, Environment};
+use crate::world::episode::Episode;
+
+/// The episodes at which a run of `episodes` records its regret: 100 that suit a linear axis and up
+/// to 100 that suit a logarithmic one, in order, the last episode included.
+fn curve_episodes(episodes: u64) -> Vec<u64> {
+    let linear = (1..=100).map(|part| (u128::from(episodes) * part / 100) as u64);
+    let logarithmic =
+        (0..100).map(|part| libm::pow(episodes as f64, f64::from(part) / 100.0).round() as u64);
+    let mut points: Vec<u64> = linear.chain(logarithmic).filter(|&episode| episode > 0).collect();
+    points.sort_unstable();
+    points.dedup();
+    points
+}
+
+/// A run of one learner in one environment.
+///
+/// Its regret after t episodes is the expected loss of the behaviour that was played, summed over
+/// those episodes, minus that of the best fixed policy for the same t episodes. Both come from the
+/// model, not from samples, unless [`is_exact`](Self::is_exact) says otherwise. It can be negative.
+///
+/// The curve has the same bits however the run is divided into calls, saved and restored.
+pub struct Run {
+    agent: Agent,
+    environment: Box<dyn Environment>,
+    points: Vec<u64>,
+    scorer: Scorer,
+    episode: Episode,
+    totals: Totals,
+    failure: Option<Error>,
+}
+
+#[derive(Clone)]
+struct Totals {
+    episodes: u64,
+    random: Random,
+    played_loss: LossTotal,
+    /// Present where the environment leaves the comparator to us.
+    hindsight: Option<Hindsight>,
+    curve: Vec<(u64, f64)>,
+    elapsed: Duration,
+}
+
+impl fmt::Debug for Run {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Run")
+            .field("agent", &self.agent)
+            .field("episodes", &self.totals.episodes)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Run {
+    /// A run of `episodes` episodes that hasn't started. It is refused if the learner doesn't fit
+    /// the environment, or the comparator can't be computed.
+    pub fn new(
+        environment: Box<dyn Environment>,
+        kind: &LearnerKind,
+        options: &Options,
+        episodes: u64,
+        seed: u64,
+    ) -> Result<Self> {
+        let agent = Agent::new(
+            kind,
+            &environment.setting().clone().with_episodes(episodes)?,
+            options,
+            seed,
+        )?;
+        let hindsight = environment.best_loss(episodes)?.is_none().then(Hindsight::default);
+        Ok(Self {
+            scorer: Scorer::new(environment.setting().layout()),
+            episode: Episode::new(agent.ledger.id, 0, 0),
+            points: curve_episodes(episodes),
+            totals: Totals {
+                episodes,
+                random: Random::new(seed, Stream::Environment),
+                played_loss: LossTotal::default(),
+                hindsight,
+                curve: Vec::new(),
+                elapsed: Duration::ZERO,
+            },
+            agent,
+            environment,
+            failure: None,
+        })
+    }
+
+    /// Plays up to `episodes` more episodes. After an error, the run can't go on.
+    pub fn advance(&mut self, episodes: u64) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let end = self.played().saturating_add(episodes).min(self.totals.episodes);
+        let start = Instant::now();
+        self.advance_to(end).inspect_err(|error| self.failure = Some(error.clone()))?;
+        self.totals.elapsed = self.totals.elapsed.saturating_add(start.elapsed());
+        Ok(())
+    }
+
+    /// Plays all the remaining episodes, and returns the final regret.
+    pub fn complete(&mut self) -> Result<f64> {
+        self.advance(u64::MAX)?;
+        Ok(self.totals.curve.last().map_or(0.0, |point| point.1))
+    }
+
+    fn advance_to(&mut self, end: u64) -> Result<()> {
+        let layout = self.environment.setting().layout().clone();
+        while self.played() < end {
+            let (played, point) = (self.played(), self.points[self.totals.curve.len()]);
+            let stage = self.environment.stage(played)?;
+            let episodes = stage.episodes.min(point.min(end) - played);
+            stage.law.check_layout(&layout)?;
+            self.scorer.switch(&stage.law);
+            let context = Context {
+                layout: &layout,
+                law: &stage.law,
+                ledger: &mut self.agent.ledger,
+                random: &mut self.totals.random,
+                scorer: &mut self.scorer,
+                played_loss: &mut self.totals.played_loss,
+                episode: &mut self.episode,
+                observer: if self.environment.is_adaptive() {
+                    Some(self.environment.as_mut())
+                } else {
+                    None
+                },
+            };
+            self.agent.learner.play(context, episodes)?;
+            if let Some(hindsight) = &mut self.totals.hindsight {
+                hindsight.add(&stage.law, episodes)?;
+            }
+            if self.played() == point {
+                self.record_regret(point)?;
+            }
+        }
+        if let Behaviour::History(policy) = self.agent.behaviour() {
+            self.scorer.histories.adopt(policy);
+        }
+        Ok(())
+    }
+
+    fn record_regret(&mut self, episodes: u64) -> Result<()> {
+        let best = match &self.totals.hindsight {
+            Some(hindsight) => hindsight.best_loss(),
+            None => self.environment.best_loss(episodes)?.unwrap_or(f64::NAN),
+        };
+        let regret = (self.totals.played_loss.loss.total() - best) * self.environment.loss_unit();
+        ensure!(
+            regret.is_finite(),
+            Numerical,
+            "the regret after {episodes} episodes is {regret}: the learner's policy or the environment's losses are not finite"
+        );
+        self.totals.curve.push((episodes, regret));
+        Ok(())
+    }
+
+    /// How many episodes have been played.
+    pub fn played(&self) -> u64 {
+        self.agent.begun()
+    }
+
+    /// The time that they took, before any checkpoint too.
+    pub fn elapsed(&self) -> Duration {
+        self.totals.elapsed
+    }
+
+    /// Whether all episodes have been played.
+    pub fn is_complete(&self) -> bool {
+        self.totals.curve.len() == self.points.len()
+    }
+
+    /// The regret so far, in the environment's units, at about 200 episodes that suit both a linear
+    /// and a logarithmic axis. A complete run's last point is its last episode.
+    pub fn curve(&self) -> &[(u64, f64)] {
+        &self.totals.curve
+    }
+
+    /// Whether every episode so far was scored from the model. If not, some were scored by the mean
+    /// losses of the pairs that they visited, which is unbiased but noisy.
+    pub fn is_exact(&self) -> bool {
+        !self.totals.played_loss.sampled
+    }
+
+    /// What the regret is measured against.
+    pub fn comparator(&self) -> Comparator {
+        self.environment.comparator()
+    }
+
+    /// The learner.
+    pub fn agent(&self) -> &Agent {
+        &self.agent
+    }
+
+    /// A checkpoint of the run so far, or `None` if its learner or environment can't be saved.
+    pub fn save(&self) -> Result<Option<Vec<u8>>> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let (Some(agent), Some(environment)) = (self.agent.progress()?, self.environment.save()?)
+        else {
+            return Ok(None);
+        };
+        let Totals { episodes, ref random, played_loss, ref hindsight, ref curve, elapsed } =
+            self.totals;
+        checkpoint::seal(&v2::Run {
+            agent,
+            environment: v2::Payload {
+                version: self.environment.saved_version(),
+                bytes: environment,
+            },
+            totals: v1::Totals {
+                episodes,
+                random: random.words(),
+                loss: played_loss.loss.parts(),
+                sampled: played_loss.sampled,
+                hindsight: hindsight.as_ref().map(Hindsight::store),
+                curve: curve.clone(),
+                elapsed,
+            },
+            histories: self.scorer.histories.store(),
+        })
+        .map(Some)
+    }
+
+    /// Takes up a checkpoint. This run must be new, and made just as the saved one was.
+    pub fn restore(mut self, saved: &[u8]) -> Result<Self> {
+        ensure!(
+            self.played() == 0,
+            Protocol,
+            "only a run that hasn't started can take up a checkpoint"
+        );
+        let v2::Run { agent, environment, totals, histories } = checkpoint::open(saved)?;
+        let id = self.agent.ledger.id;
+        let migrate = |version, saved: &[u8]| self.environment.migrate(version, saved);
+        environment
+            .upgraded(self.environment.saved_version(), migrate)
+            .and_then(|saved| self.environment.restore(&saved))
+            .and_then(|()| self.agent.resume(agent))
+            .map_err(checkpoint::unusable)?;
+        let due = self.points.iter().take_while(|&&point| point <= self.played());
+        let same = self.agent.ledger.id == id
+            && totals.episodes == self.totals.episodes
+            && totals.hindsight.is_some() == self.totals.hindsight.is_some();
+        ensure!(
+            same && self.played() <= totals.episodes
+                && due.eq(totals.curve.iter().map(|point| &point.0)),
+            Checkpoint,
+            "the checkpoint is of another run"
+        );
+        self.totals = Totals {
+            episodes: totals.episodes,
+            random: Random::from_words(totals.random)?,
+            played_loss: LossTotal { loss: Sum::from_parts(totals.loss), sampled: totals.sampled },
+            hindsight: totals.hindsight.map(Hindsight::from_stored),
+            curve: totals.curve,
+            elapsed: totals.elapsed,
+        };
+        self.scorer.histories = HistoryScores::from_stored(histories);
+        Ok(self)
+    }
+}

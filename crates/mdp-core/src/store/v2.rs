@@ -1,0 +1,69 @@
+//! Checkpoint format 2, and the migration from format 1. **These types are frozen.** To store
+//! something else, add a `v3.rs` that migrates from them, and one arm to `checkpoint::open`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::v1;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Agent {
+    pub(crate) kind: String,
+    pub(crate) options: BTreeMap<String, v1::Value>,
+    pub(crate) setting: v1::Setting,
+    pub(crate) units: Option<Units>,
+    pub(crate) progress: Progress,
+    pub(crate) episodes: Vec<v1::Episode>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub(crate) agent: Progress,
+    pub(crate) environment: Payload,
+    pub(crate) totals: v1::Totals,
+    pub(crate) histories: v1::HistoryScores,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Progress {
+    pub(crate) id: u32,
+    pub(crate) random: [u64; 4],
+    pub(crate) begun: u64,
+    /// The note of each open episode, by its number.
+    pub(crate) open: BTreeMap<u64, u64>,
+    pub(crate) learner: Payload,
+}
+
+/// What a learner or an environment saved, with a version of its own.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Payload {
+    pub(crate) version: u32,
+    pub(crate) bytes: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Units {
+    pub(crate) rewards: bool,
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+}
+
+impl From<v1::Agent> for Agent {
+    fn from(v1::Agent { kind, options, setting, progress, episodes }: v1::Agent) -> Self {
+        Self { kind, options, setting, units: None, progress: progress.into(), episodes }
+    }
+}
+
+impl From<v1::Run> for Run {
+    fn from(v1::Run { agent, environment, totals, histories }: v1::Run) -> Self {
+        let environment = Payload { version: 1, bytes: environment };
+        Self { agent: agent.into(), environment, totals, histories }
+    }
+}
+
+impl From<v1::Progress> for Progress {
+    fn from(v1::Progress { id, random, begun, open, learner }: v1::Progress) -> Self {
+        Self { id, random, begun, open, learner: Payload { version: 1, bytes: learner } }
+    }
+}

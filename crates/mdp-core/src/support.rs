@@ -1,0 +1,118 @@
+//! What the workspace's other crates share, and nobody else should use: it may change in any release.
+
+use std::ops::Range;
+
+pub use crate::error::unknown_name;
+pub use crate::math::alias::{AliasTable, AliasTables};
+pub use crate::math::numerics::{
+    arg_max, arg_min, check_distribution, check_unit, dot, largest, mean, mix, normalise,
+};
+pub use crate::math::random::{split, threshold};
+pub use crate::model::kernel::Kernel;
+pub use crate::model::names::natural_order;
+pub use crate::model::passes::at_start;
+pub use crate::policy::history::grow;
+pub use crate::protocol::tuning::LARGEST_RATE;
+pub use crate::store::files::write_all;
+pub use crate::store::numbers::restore_numbers;
+pub use crate::store::v1::HistoryPolicyV1;
+pub use crate::world::truth::Sampler;
+use crate::{
+    Action, Agent, Episode, Feedback, HistoryPolicy, Key, Layout, Mdp, Optimum, Policy, Result,
+    Setting, State, Table, World, Worlds,
+};
+
+/// Refuses a `size` of `what` above `limit`. The size is a float so that products can't overflow.
+#[inline]
+pub fn check_limit(what: &str, size: f64, limit: usize) -> Result<()> {
+    crate::limits::check(what, size, limit)
+}
+
+/// A policy with its value.
+pub fn optimum<P>(value: f64, policy: P) -> Optimum<P> {
+    Optimum { value, policy }
+}
+
+/// Lends a type's crate-private methods, through a trait that has to be imported from `support`. Each is
+/// documented where it is defined.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! lend {
+    ($trait:ident for $type:ty {
+        $(fn $name:ident($($parameters:tt)*) -> $result:ty = ($($arguments:tt)*);)+
+    }) => {
+        #[allow(missing_docs)]
+        pub trait $trait: Sized {
+            $(fn $name($($parameters)*) -> $result;)+
+        }
+
+        impl $trait for $type {
+            $(#[inline(always)]
+            fn $name($($parameters)*) -> $result {
+                <$type>::$name($($arguments)*)
+            })+
+        }
+    };
+}
+
+lend!(RawAgent for Agent {
+    fn next_state(&self, episode: &Episode, name: &str) -> Result<State> = (self, episode, name);
+});
+
+lend!(RawKey for Key {
+    fn is_text(&self) -> bool = (self);
+});
+
+lend!(RawLayout for Layout {
+    fn check_pairs(&self, what: &str, values: &[f64]) -> Result<()> = (self, what, values);
+    fn for_duels(start: &[(&str, f64)], later: &[&[&str]], arms: &[&str], can_end: bool)
+        -> Result<Self> = (start, later, arms, can_end);
+});
+
+lend!(RawMdp for Mdp {
+    fn kernel(&self) -> &Kernel = (self);
+});
+
+lend!(RawPolicy for Policy {
+    fn edit(&mut self) -> &mut [f64] = (self);
+});
+
+lend!(RawHistoryPolicy for HistoryPolicy {
+    fn child(&self, via: Option<(usize, Action)>, state: State) -> Option<usize>
+        = (self, via, state);
+    fn is_child(&self, node: usize, via: Option<(usize, Action)>, state: State) -> bool
+        = (self, node, via, state);
+    fn find(&self, history: impl Iterator<Item = (State, Action)>, state: State) -> Option<usize>
+        = (self, history, state);
+    fn insert(&mut self, via: Option<(usize, Action)>, state: State) -> Result<usize>
+        = (self, via, state);
+    fn slot_count(&self) -> usize = (self);
+    fn slots(&self, node: usize) -> Range<usize> = (self, node);
+    fn state(&self, node: usize) -> State = (self, node);
+    fn parent(&self, node: usize) -> Option<(usize, usize)> = (self, node);
+    fn probabilities(&self, node: usize) -> &[f64] = (self, node);
+    fn edit(&mut self, node: usize) -> &mut [f64] = (self, node);
+    fn store(&self) -> HistoryPolicyV1 = (self);
+    fn from_stored(layout: &Layout, stored: HistoryPolicyV1) -> Result<Self> = (layout, stored);
+});
+
+lend!(RawSetting for Setting {
+    fn of_layout(layout: &Layout, feedback: Feedback) -> Result<Self> = (layout, feedback);
+});
+
+lend!(RawTable for Table {
+    fn into_duels(self, arms: &[String], pick: impl FnMut(&str, &[String]) -> Result<Vec<usize>>)
+        -> Result<Self> = (self, arms, pick);
+});
+
+lend!(RawWorld for World {
+    fn duels(mdp: &Mdp, losses: Vec<f64>, left_wins: Vec<f64>) -> Result<Self>
+        = (mdp, losses, left_wins);
+    fn id(&self) -> u64 = (self);
+    fn sampler(&self) -> &Sampler = (self);
+});
+
+lend!(RawWorlds for Worlds {
+    fn equal_phases(mdp: &Mdp, phases: usize, episodes: u64, draw: impl FnMut() -> Result<World>)
+        -> Result<Self> = (mdp, phases, episodes, draw);
+});

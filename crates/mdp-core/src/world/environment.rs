@@ -1,0 +1,91 @@
+//! The trait that an adversary implements.
+
+use crate::error::Result;
+use crate::store::checkpoint::no_migration;
+use crate::world::episode::Episode;
+use crate::world::law::Law;
+use crate::world::setting::Setting;
+
+/// The class of policies that regret is measured against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Comparator {
+    /// The best Markov policy, where the transitions never change.
+    Markov,
+    /// The best history-dependent policy, where they do.
+    HistoryDependent,
+}
+
+/// A law, and for how many episodes it holds.
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub(crate) law: Law,
+    pub(crate) episodes: u64,
+}
+
+impl Stage {
+    /// `law` for the next `episodes` episodes (at least 1). `u64::MAX` means for good.
+    pub fn new(law: impl Into<Law>, episodes: u64) -> Self {
+        Self { law: law.into(), episodes: episodes.max(1) }
+    }
+}
+
+/// Decides the law of each episode. The runner draws the episodes, and scores them.
+pub trait Environment: Send {
+    /// What learners may be told.
+    fn setting(&self) -> &Setting;
+
+    /// The law from the episode numbered `episode` (from 0) on.
+    ///
+    /// Calls come in order, but may come at any episode, in the middle of a stage too, and twice
+    /// for one episode. The answer must not depend on which calls were made.
+    fn stage(&mut self, episode: u64) -> Result<Stage>;
+
+    /// Whether it wants [`observe`](Self::observe) called. One that does also needs
+    /// [`save`](Self::save), or an interrupted run starts again.
+    fn is_adaptive(&self) -> bool {
+        false
+    }
+
+    /// Sees an episode that has been played.
+    fn observe(&mut self, _episode: &Episode) {}
+
+    /// The expected total loss of the best fixed policy over the first `episodes` episodes.
+    ///
+    /// With `None`, always, the runner finds the best Markov policy for the worlds that came
+    /// about, which must then share their transitions.
+    fn best_loss(&self, _episodes: u64) -> Result<Option<f64>> {
+        Ok(None)
+    }
+
+    /// The class of that policy.
+    fn comparator(&self) -> Comparator {
+        Comparator::Markov
+    }
+
+    /// What a loss of 1 is in the user's units, which regret is reported in.
+    fn loss_unit(&self) -> f64 {
+        1.0
+    }
+
+    /// What it has gathered from past episodes, for a checkpoint; `None` if it can't be saved.
+    fn save(&self) -> Result<Option<Vec<u8>>> {
+        Ok((!self.is_adaptive()).then(Vec::new))
+    }
+
+    /// Checks and takes up what `save` gave. It is called on a new environment, made the same way.
+    fn restore(&mut self, _saved: &[u8]) -> Result<()> {
+        Ok(())
+    }
+
+    /// The version of what `save` gives, from 1. Raise it whenever those bytes change.
+    fn saved_version(&self) -> u32 {
+        1
+    }
+
+    /// Turns what `save` gave in an earlier `version` into what it gives in the next one. It is
+    /// called once for each version in between, before `restore`.
+    fn migrate(&self, version: u32, _saved: &[u8]) -> Result<Vec<u8>> {
+        Err(no_migration(version))
+    }
+}

@@ -1,0 +1,14 @@
+//! The two kinds of feedback.
+
+use serde::{Deserialize, Serialize};
+
+/// What a learner hears after a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Feedback {
+    /// The step's loss, from 0 to 1.
+    Losses,
+    /// Who won: 1 for the left arm, 0 for the right, ½ for a tie. With K arms a state has K²
+    /// actions, and action `left × K + right` is that pair.
+    Duels,
+}

@@ -1,0 +1,249 @@
+//! One episode's truth: transitions, losses, and what the learner gets to see.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::error::{Result, ensure};
+use crate::math::alias::{AliasTable, AliasTables};
+use crate::math::numerics::{check_unit, mean, mix};
+use crate::math::random::{Random, threshold};
+use crate::model::layout::{Action, State};
+use crate::model::mdp::Mdp;
+use crate::model::passes::Passes;
+use crate::world::feedback::Feedback;
+
+/// What one step brought.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Draw {
+    /// What the learner sees: a loss, or 1 if the left arm won and 0 if the right one did.
+    pub outcome: f64,
+    /// The step's true mean loss, which the learner never sees.
+    pub loss: f64,
+    /// The next state. It means nothing after the last step.
+    pub next: State,
+}
+
+impl Draw {
+    /// A step's result.
+    #[inline]
+    pub fn new(outcome: f64, loss: f64, next: State) -> Self {
+        Self { outcome, loss, next }
+    }
+}
+
+/// An MDP with a mean loss in [0, 1] for every pair, and a way of showing outcomes.
+///
+/// Clones share their storage.
+#[derive(Clone, Debug)]
+pub struct World(Arc<Truth>);
+
+#[derive(Debug)]
+struct Truth {
+    mdp: Mdp,
+    losses: Vec<f64>,
+    /// Each pair's chance of an outcome of 1. Without it, the outcome is the loss itself.
+    chances: Option<Vec<f64>>,
+    feedback: Feedback,
+    unit: f64,
+    id: u64,
+    sampler: OnceLock<Sampler>,
+    uniform_values: OnceLock<Vec<f64>>,
+}
+
+impl World {
+    /// A world that shows the learner each pair's loss as it is.
+    pub fn new(mdp: &Mdp, losses: Vec<f64>) -> Result<Self> {
+        Self::in_units(mdp, losses, 1.0)
+    }
+
+    /// A world that shows the learner 1 with the pair's loss as its probability, and otherwise 0.
+    pub fn bernoulli(mdp: &Mdp, losses: Vec<f64>) -> Result<Self> {
+        Self::build(mdp, losses.clone(), Some(losses), Feedback::Losses, 1.0)
+    }
+
+    /// A world that shows only who won, given each pair's chance that its left arm does.
+    pub(crate) fn duels(mdp: &Mdp, losses: Vec<f64>, left_wins: Vec<f64>) -> Result<Self> {
+        Self::build(mdp, losses, Some(left_wins), Feedback::Duels, 1.0)
+    }
+
+    pub(crate) fn in_units(mdp: &Mdp, losses: Vec<f64>, unit: f64) -> Result<Self> {
+        Self::build(mdp, losses, None, Feedback::Losses, unit)
+    }
+
+    fn build(
+        mdp: &Mdp,
+        losses: Vec<f64>,
+        chances: Option<Vec<f64>>,
+        feedback: Feedback,
+        unit: f64,
+    ) -> Result<Self> {
+        for values in std::iter::once(&losses).chain(&chances) {
+            mdp.layout().check_pairs("losses", values)?;
+            values.iter().try_for_each(|&value| check_unit("loss", value))?;
+        }
+        let kernel = mdp.kernel();
+        let floats = losses
+            .iter()
+            .chain(chances.iter().flatten())
+            .chain(&kernel.probability)
+            .map(|value| value.to_bits());
+        let indices = kernel
+            .row_of
+            .iter()
+            .chain(&kernel.rows)
+            .chain(&kernel.next)
+            .map(|&index| u64::from(index));
+        let id = floats.chain(indices).fold(0, mix);
+        let (sampler, uniform_values) = Default::default();
+        Ok(Self(Arc::new(Truth {
+            mdp: mdp.clone(),
+            losses,
+            chances,
+            feedback,
+            unit,
+            id,
+            sampler,
+            uniform_values,
+        })))
+    }
+
+    /// The transitions.
+    #[inline]
+    pub fn mdp(&self) -> &Mdp {
+        &self.0.mdp
+    }
+
+    /// Every pair's mean loss.
+    #[inline]
+    pub fn losses(&self) -> &[f64] {
+        &self.0.losses
+    }
+
+    /// One pair's mean loss, or NaN if there is no such pair.
+    #[inline]
+    pub fn loss(&self, state: State, action: Action) -> f64 {
+        self.mdp().layout().pair(state, action).map_or(f64::NAN, |pair| self.0.losses[pair])
+    }
+
+    /// What its outcomes are.
+    pub fn feedback(&self) -> Feedback {
+        self.0.feedback
+    }
+
+    pub(crate) fn unit(&self) -> f64 {
+        self.0.unit
+    }
+
+    /// A hash of its contents.
+    pub(crate) fn id(&self) -> u64 {
+        self.0.id
+    }
+
+    /// What every ended state loses, or 0 where there is none.
+    pub(crate) fn ended_loss(&self) -> f64 {
+        let layout = self.mdp().layout();
+        layout.ended(layout.horizon() - 1).map_or(0.0, |state| self.loss(state, Action(0)))
+    }
+
+    /// Checks that `other` can stand in for this world without the learner being told.
+    pub(crate) fn check_alike(&self, other: &Self) -> Result<()> {
+        ensure!(self.mdp().layout() == other.mdp().layout(), "the worlds have different layers");
+        ensure!(
+            self.feedback() == other.feedback(),
+            "one world has preferences and another has losses; all need the same feedback"
+        );
+        ensure!(
+            self.unit() == other.unit() && self.ended_loss() == other.ended_loss(),
+            "the worlds have different loss scales"
+        );
+        Ok(())
+    }
+
+    /// Each pair's expected remaining loss when all later actions are uniform.
+    pub(crate) fn uniform_values(&self) -> &[f64] {
+        self.0.uniform_values.get_or_init(|| {
+            let mut values = self.0.losses.clone();
+            Passes::default().backward(self.mdp(), |_, pairs, next| {
+                let values = &mut values[pairs];
+                values.iter_mut().zip(next).for_each(|(value, next)| *value += *next);
+                mean(values)
+            });
+            values
+        })
+    }
+
+    /// The tables that draw its steps.
+    #[inline]
+    pub(crate) fn sampler(&self) -> &Sampler {
+        self.0.sampler.get_or_init(|| Sampler::new(self))
+    }
+}
+
+/// Everything that a step needs from one pair, side by side in memory.
+#[derive(Clone, Copy, Debug)]
+struct Cell {
+    row: AliasTable,
+    /// The threshold for an outcome of 1, or the bits of an outcome that isn't random.
+    outcome: u64,
+}
+
+/// Draws a world's steps in constant time.
+#[derive(Debug)]
+pub struct Sampler {
+    tables: AliasTables,
+    /// `None` where there is one start state, which needs no draw.
+    start: Option<AliasTable>,
+    cells: Vec<Cell>,
+    noisy: bool,
+}
+
+impl Sampler {
+    fn new(world: &World) -> Self {
+        let (layout, kernel) = (world.mdp().layout(), world.mdp().kernel());
+        let mut tables = AliasTables::default();
+        let (states, start): (Vec<u32>, Vec<f64>) =
+            (0..).zip(layout.start().iter().copied()).filter(|entry| entry.1 > 0.0).unzip();
+        let start = (states != [0]).then(|| tables.push(&states, &start));
+        let rows: Vec<_> = (0..kernel.row_count())
+            .map(|row| kernel.row(row))
+            .map(|(next, p)| tables.push(next, p))
+            .collect();
+        let outcome = |pair: usize| {
+            world
+                .0
+                .chances
+                .as_ref()
+                .map_or(world.0.losses[pair].to_bits(), |chances| threshold(chances[pair]))
+        };
+        let cells = kernel
+            .row_of
+            .iter()
+            .enumerate()
+            .map(|(pair, &row)| Cell { row: rows[row as usize], outcome: outcome(pair) });
+        Self { cells: cells.collect(), tables, start, noisy: world.0.chances.is_some() }
+    }
+
+    /// An episode's first state.
+    #[inline]
+    pub fn start(&self, random: &mut Random) -> State {
+        State(self.start.map_or(0, |start| self.tables.draw(start, random.bits())))
+    }
+
+    /// What playing `pair` shows the learner.
+    #[inline]
+    pub fn outcome(&self, pair: usize, random: &mut Random) -> f64 {
+        let outcome = self.cells[pair].outcome;
+        // A choice between two floats compiles to a branch, which a fair duel mispredicts.
+        f64::from_bits(if self.noisy {
+            std::hint::select_unpredictable(random.bits() < outcome, 1.0_f64.to_bits(), 0)
+        } else {
+            outcome
+        })
+    }
+
+    /// The state after `pair`, which must not be in the last layer.
+    #[inline]
+    pub fn next(&self, pair: usize, random: &mut Random) -> State {
+        State(self.tables.draw(self.cells[pair].row, random.bits()))
+    }
+}

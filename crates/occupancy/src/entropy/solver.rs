@@ -1,0 +1,168 @@
+//! Entropy FTRL and KL projection over the occupancy polytope.
+
+use mdp_core::checkpoint::{decode, encode};
+use mdp_core::support::{RawLayout, RawPolicy, check_distribution, optimum, restore_numbers};
+use mdp_core::{Error, ErrorKind, Mdp, Optimum, Passes, Policy, Result, ensure};
+
+use super::backup::soften;
+use super::graph::Graph;
+use super::newton::{Convergence, Newton};
+
+/// Minimises ⟨q, C⟩ + Σ q log q over the occupancy measures q of one MDP.
+///
+/// Each solve starts from the last one's answer, and allocates nothing.
+#[derive(Clone, Debug)]
+pub struct EntropySolver {
+    mdp: Mdp,
+    graph: Graph,
+    newton: Newton,
+    /// log Σ exp(−C) over each branch's pairs.
+    log_weights: Vec<f64>,
+    /// Each pair's part of its branch, in the order of `graph.pair`.
+    parts: Vec<f64>,
+    /// The last answer's w, where the next solve starts.
+    log_visits: Vec<f64>,
+    policy: Policy,
+    occupancy: Vec<f64>,
+    passes: Passes,
+}
+
+impl EntropySolver {
+    /// A solver for `mdp`, which holds the uniform policy until its first solve.
+    pub fn new(mdp: &Mdp) -> Result<Self> {
+        let graph = Graph::new(mdp);
+        let mut solver = Self {
+            mdp: mdp.clone(),
+            newton: Newton::new(&graph),
+            log_weights: vec![0.0; graph.row.len()],
+            parts: vec![0.0; graph.pair.len()],
+            log_visits: vec![0.0; graph.node_count()],
+            policy: Policy::uniform(mdp.layout()),
+            occupancy: vec![0.0; mdp.layout().pair_count()],
+            passes: Passes::default(),
+            graph,
+        };
+        solver.roll_forward();
+        Ok(solver)
+    }
+
+    /// Solves for one finite cost C a pair. For FTRL, that is η × the cumulative loss.
+    ///
+    /// Failing to converge is an error of the kind [`Numerical`](mdp_core::ErrorKind::Numerical).
+    /// After any error the solver still holds its last answer.
+    pub fn solve(&mut self, costs: &[f64]) -> Result<Convergence> {
+        self.mdp.layout().check_pairs("costs", costs)?;
+        self.minimise(costs, -1.0)
+    }
+
+    /// Finds the occupancy measure nearest in KL divergence to positive weights u, given as one
+    /// log u a pair. This is [`solve`](Self::solve) with C = −log u.
+    pub fn project(&mut self, log_weights: &[f64]) -> Result<Convergence> {
+        self.mdp.layout().check_pairs("log-weights", log_weights)?;
+        self.minimise(log_weights, 1.0)
+    }
+
+    /// The policy of the last answer. It is uniform at states that no policy reaches.
+    #[inline]
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    /// The chance that [`policy`](Self::policy) visits each pair.
+    #[inline]
+    pub fn occupancy(&self) -> &[f64] {
+        &self.occupancy
+    }
+
+    /// The last answer: w of each reachable state, then the policy. These bytes are part of
+    /// version 1 of learners' payloads, so this layout is frozen.
+    pub(crate) fn save(&self) -> Result<Vec<u8>> {
+        encode(&(&self.log_visits, self.policy.probabilities()))
+    }
+
+    /// Takes up what [`save`](Self::save) wrote for the same MDP.
+    pub(crate) fn restore(&mut self, bytes: &[u8]) -> Result<()> {
+        let (log_visits, policy): (Vec<f64>, Vec<f64>) = decode(bytes)?;
+        let layout = self.mdp.layout();
+        let is_policy = policy.len() == layout.pair_count()
+            && layout
+                .states()
+                .all(|state| check_distribution(&policy[layout.pairs(state)]).is_ok());
+        ensure!(is_policy, Checkpoint, "the saved probabilities are not a policy of this MDP");
+        restore_numbers(&mut self.log_visits, &log_visits)?;
+        self.policy.edit().copy_from_slice(&policy);
+        self.roll_forward();
+        Ok(())
+    }
+
+    /// Solves for the log-weights `sign` × `values`.
+    fn minimise(&mut self, values: &[f64], sign: f64) -> Result<Convergence> {
+        let largest = self.merge_branches(values, sign);
+        self.newton.guess.copy_from_slice(&self.log_visits);
+        let (convergence, stop) = self.newton.run(&self.graph, &self.log_weights);
+        if let Some(cause) = stop.failure() {
+            let Convergence { steps, residual } = convergence;
+            let message = format!(
+                "the entropy solver did not converge: {cause}. After {steps} steps on costs of up to {largest:.1e}, its residual is {residual:.1e}"
+            );
+            return Err(Error::new(ErrorKind::Numerical, message));
+        }
+        self.log_visits.copy_from_slice(&self.newton.guess);
+        self.split_branches();
+        self.roll_forward();
+        Ok(convergence)
+    }
+
+    /// Gives each branch its log-weight, and returns the largest size of a reachable pair's.
+    fn merge_branches(&mut self, values: &[f64], sign: f64) -> f64 {
+        let mut largest = 0.0_f64;
+        for (part, &pair) in self.parts.iter_mut().zip(&self.graph.pair) {
+            *part = sign * values[pair as usize];
+            largest = largest.max(part.abs());
+        }
+        let members = self.graph.members.each(0..self.log_weights.len());
+        for (weight, members) in self.log_weights.iter_mut().zip(members) {
+            *weight = soften(&mut self.parts[members]);
+        }
+        largest
+    }
+
+    fn split_branches(&mut self) {
+        let (policy, chances) = (self.policy.edit(), &self.newton.flow.backup.chance);
+        for (chance, members) in chances.iter().zip(self.graph.members.each(0..chances.len())) {
+            for member in members {
+                policy[self.graph.pair[member] as usize] = chance * self.parts[member];
+            }
+        }
+    }
+
+    fn roll_forward(&mut self) {
+        let (layout, policy) = (self.mdp.layout(), self.policy.probabilities());
+        for (state, visit) in layout.states().zip(self.passes.forward(&self.mdp, policy)) {
+            let pairs = layout.pairs(state);
+            for (mass, chance) in self.occupancy[pairs.clone()].iter_mut().zip(&policy[pairs]) {
+                *mass = visit * chance;
+            }
+        }
+    }
+}
+
+/// The policy with the least expected total of `losses`, one a pair, and that total.
+///
+/// With `eta`, the policy is instead the [`EntropySolver`]'s answer for `eta` × `losses`. The value
+/// is still its expected total loss.
+pub fn solve(mdp: &Mdp, losses: &[f64], eta: Option<f64>) -> Result<Optimum> {
+    let policy = match eta {
+        None => mdp.optimum(losses)?.policy,
+        Some(eta) => {
+            ensure!(
+                eta >= 0.0 && eta.is_finite(),
+                "`eta` is {eta}, but must be a number from 0 up"
+            );
+            let mut solver = EntropySolver::new(mdp)?;
+            solver.solve(&losses.iter().map(|loss| eta * loss).collect::<Vec<_>>())?;
+            solver.policy
+        }
+    };
+    Ok(optimum(mdp.value(&policy, losses)?, policy))
+}

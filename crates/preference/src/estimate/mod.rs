@@ -1,0 +1,4 @@
+//! Borda scores from duels.
+
+pub(crate) mod charges;
+pub mod estimators;

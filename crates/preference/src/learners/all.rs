@@ -1,0 +1,14 @@
+//! The list of learners.
+
+use mdp_core::LearnerKind;
+
+use super::dueling_exp3::dueling_exp3;
+use super::explore_then_commit::explore_then_commit;
+use super::global::global;
+use super::optimization::policy_optimization;
+use super::soft_backup::soft_backup;
+
+/// Every learner of this crate.
+pub fn learners() -> Vec<LearnerKind> {
+    vec![soft_backup(), global(), policy_optimization(), dueling_exp3(), explore_then_commit()]
+}

@@ -1,0 +1,12 @@
+//! The learners for duels.
+
+pub(crate) mod all;
+pub(crate) mod dueling_exp3;
+pub(crate) mod explore_then_commit;
+pub(crate) mod global;
+pub(crate) mod keys;
+pub(crate) mod notes;
+pub(crate) mod optimization;
+pub(crate) mod plans;
+pub(crate) mod soft_backup;
+pub(crate) mod v1;

@@ -1,0 +1,210 @@
+//! The `policy-optimization` learner.
+
+mod assessment;
+mod estimate;
+mod model;
+mod plan;
+mod rates;
+#[cfg(test)]
+mod tests;
+
+use mdp_core::checkpoint::{decode, encode};
+use mdp_core::support::{LARGEST_RATE, restore_numbers};
+use mdp_core::{
+    Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Options, Random, Result,
+    Setting, State, Tuning, TuningRule, ensure,
+};
+
+use super::v1;
+use crate::estimate::charges::{Charges, Sizes};
+use crate::estimate::estimators::two_sided;
+use crate::learners::keys;
+use crate::learners::plans::Plans;
+use crate::model::pair::Pair;
+use estimate::{Estimator, Lesson, Visit};
+use model::Model;
+use plan::Plan;
+use rates::{Formulas, Keys};
+
+/// No run comes near this total, and a learning rate times it is still finite.
+const LARGEST_TOTAL: f64 = 1e250;
+
+/// `policy-optimization`: Algorithms 2 and 3 of *Reinforcement Learning from Adversarial Preferences
+/// in Tabular MDPs*. With `transitions = "unknown"` it needs no model, and is never shown one.
+///
+/// Each state runs exponential weights, π̃ ∝ exp(−η Σ (Q̂ − M)), and plays a uniform pair with
+/// probability γ; π° is the two together. A uniform pair's outcome gives an estimate ℓ̂ of the loss
+/// of *every* pair of its state. With I for "visited", and q for the occupancy of π°:
+///
+/// ```math
+/// \hat Q(s,a) = \frac{I(s)\,\pi^\circ(a \mid s)}{q(s,a)+\delta}\,\hat\ell(s,a)
+/// + \frac{I(s,a)}{q(s,a)+\delta} \sum_{k > h(s)} \sum_{a'} \pi^\circ(a' \mid s_k)\,\hat\ell(s_k,a')
+/// ```
+///
+/// The bonus M, equation (8), draws it to states that it seldom reaches. With unknown transitions, q
+/// is the upper occupancy over a [`ConfidenceBox`](occupancy::ConfidenceBox), the first weight is
+/// I(s) / (q(s) + δ), and M is the dilated bonus of equation (41).
+///
+/// This Q̂ has the means that the paper's Lemmas 7 and 12 state. **The printed one, equations (7)
+/// and (40), does not**: it reads ℓ̂ only at the pair that was played, so it favours a strong arm
+/// against a weak one, and its regret is linear. `estimator = "as-published"` selects it, with
+/// the one-sided charge under either tuning.
+///
+/// `theory` takes ℓ̂ from the paper's [`one_sided`](crate::estimators::one_sided) charge, and plans
+/// for every episode. `practical` takes it from [`two_sided`], which has the same mean and less
+/// variance, and holds a plan for (SKT)^⅓ / 3 episodes. With unknown transitions a plan takes two
+/// backward passes for each state, over every possible transition, so raise `batch` on large layers.
+///
+/// Episodes may overlap: each is weighted by the plan that it followed.
+/// An unanswered duel says nothing about its arms. To the
+/// steps before it, it costs what an average duel does, ½, and so does each step that a cut-short
+/// episode never made; otherwise silence would look free.
+pub fn policy_optimization() -> LearnerKind {
+    let scale = |name, summary| Key::number(name, 0.0..=LARGEST_RATE, summary);
+    LearnerKind::new("policy-optimization", PolicyOptimization::new)
+        .with_summary("Exponential weights in each state, with a bonus: the learner for duels with unknown transitions.")
+        .with_key(TuningRule::key())
+        .with_key(Key::choice(
+            "transitions",
+            &["known", "unknown"],
+            "Whether it is given the transitions (`known`, the default) or learns them.",
+        ))
+        .with_key(Key::choice(
+            "estimator",
+            &["corrected", "as-published"],
+            "The estimate of Q: `corrected` (the default), or the paper's printed one, which is biased.",
+        ))
+        .with_key(keys::learning_rate())
+        .with_key(keys::exploration_rate())
+        .with_key(scale("implicit_exploration", "δ: what is added to each chance that an estimate is divided by."))
+        .with_key(scale("bonus_scale", "c: the size of the bonus for states that are seldom reached. 0 turns all of it off."))
+        .with_key(scale("confidence_scale", "The factor on the width of the confidence box, with unknown transitions."))
+        .with_key(keys::batch())
+        .with_feedback(Feedback::Duels)
+        .with_transitions(|options| options.parse().is_ok_and(|keys: Keys| keys.transitions.is_known()))
+        .with_overlap()
+        .with_exponent(2.0 / 3.0)
+}
+
+struct PolicyOptimization {
+    formulas: Formulas,
+    estimator: Estimator,
+    model: Model,
+    /// Σ (Q̂ − M) for each pair, but for the bonuses that `plan` still owes.
+    totals: Vec<f64>,
+    /// The uniform duels, unweighted. Only the reported Borda scores come from them.
+    duels: Charges,
+    plans: Plans<Plan>,
+}
+
+impl PolicyOptimization {
+    fn new(setting: &Setting, options: &Options) -> Result<Self> {
+        let keys: Keys = options.parse()?;
+        let formulas = Formulas::new(Sizes::new(setting), Tuning::new(setting, keys.tuning)?, keys);
+        let (layout, rates) = (setting.layout(), formulas.at(0));
+        let mut model = if keys.transitions.is_known() {
+            Model::known(setting.require_transitions()?)
+        } else {
+            Model::unknown(layout)?
+        };
+        let (totals, mut plan) = (vec![0.0; layout.pair_count()], Plan::blank(layout));
+        plan.refresh(0, rates, &totals, &mut model);
+        Ok(Self {
+            estimator: Estimator::new(setting, keys),
+            duels: Charges::new(setting),
+            plans: Plans::new(plan, Vec::new()),
+            formulas,
+            model,
+            totals,
+        })
+    }
+
+    #[inline(never)]
+    fn replan(&mut self, number: u64) {
+        self.plans.current.pay_bonuses(&mut self.totals);
+        self.plans.retire();
+        self.plans.current.refresh(number, self.formulas.at(number), &self.totals, &mut self.model);
+    }
+}
+
+impl Learner for PolicyOptimization {
+    #[inline(always)]
+    fn begin(&mut self, number: u64, _: &mut Random) -> Result<u64> {
+        if number >= self.plans.current.assessment.first + self.plans.current.rates.batch {
+            self.replan(number);
+        }
+        Ok(self.plans.begin())
+    }
+
+    #[inline(always)]
+    fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
+        Ok(self.plans.of(episode)?.choose(state, random))
+    }
+
+    #[inline]
+    fn learn(&mut self, episode: &Episode) -> Result<()> {
+        let (steps, late) = (episode.steps(), !self.plans.is_current(episode));
+        let plan = self.plans.of(episode)?;
+        self.model.observe(steps)?;
+        self.estimator.add(plan, steps.iter().map(Visit::of), &mut self.totals);
+        plan.assessment.owed += u64::from(!steps.is_empty());
+        if late {
+            plan.pay_bonuses(&mut self.totals);
+        }
+        self.plans.close(episode)?;
+        let arms = self.duels.arms();
+        for Visit { state, action, duel } in steps.iter().map(Visit::of) {
+            if let Lesson::Answered(outcome) = duel {
+                for (arm, charge) in two_sided(Pair::from_action(action, arms), outcome, arms, 1.0)
+                {
+                    *self.duels.total_mut(state, arm) += charge;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn behaviour(&self) -> Behaviour<'_> {
+        Behaviour::Markov(&self.plans.current.policy)
+    }
+
+    fn borda_scores(&self, state: State) -> Option<Vec<f64>> {
+        self.duels.borda_scores(state)
+    }
+
+    fn parameters(&self) -> Options {
+        self.formulas.describe(self.plans.current.rates).with("estimator", self.estimator.name())
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.estimator.warning().into_iter().chain(self.formulas.warnings()).collect()
+    }
+
+    fn save(&self) -> Result<Option<Vec<u8>>> {
+        encode(&v1::Optimization {
+            totals: self.totals.clone(),
+            duels: self.duels.store(),
+            model: self.model.save()?,
+            current: self.plans.current.store(),
+            retired: self.plans.retired().map(Plan::store).collect(),
+        })
+        .map(Some)
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<()> {
+        let v1::Optimization { totals, duels, model, current, retired } = decode(saved)?;
+        let bounded = totals.iter().all(|total| total.abs() <= LARGEST_TOTAL);
+        ensure!(bounded, Checkpoint, "a saved total can't be right");
+        restore_numbers(&mut self.totals, &totals)?;
+        self.duels.restore(&duels)?;
+        self.model.restore(&model)?;
+        let layout = self.plans.current.policy.layout().clone();
+        let plan = |saved: v1::OptimizationPlan| {
+            Plan::restore(&layout, self.formulas.at(saved.first), saved)
+        };
+        self.plans =
+            Plans::new(plan(current)?, retired.into_iter().map(plan).collect::<Result<_>>()?);
+        Ok(())
+    }
+}

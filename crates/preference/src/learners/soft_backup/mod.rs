@@ -1,0 +1,180 @@
+//! The `soft-backup` learner.
+
+mod backup;
+mod plan;
+mod planner;
+mod rates;
+
+use mdp_core::checkpoint::{decode, encode};
+use mdp_core::{
+    Behaviour, Choice, Episode, Feedback, Learner, LearnerKind, Options, Random, Result, Setting,
+    State, TuningRule,
+};
+
+use super::notes::ChanceNote;
+use super::v1;
+use crate::estimate::charges::{Charges, Sizes};
+use crate::estimate::estimators::two_sided;
+use crate::learners::keys;
+use crate::learners::plans::Plans;
+use crate::model::pair::Pair;
+use plan::{Inputs, Plan};
+use planner::Planner;
+use rates::Formulas;
+
+/// `soft-backup`: the recommended learner for duels with known transitions.
+///
+/// It keeps one charge B(s, i) for each state and arm, and plans by a soft Bellman backup, which is
+/// FTRL with the conditional entropy of the policy:
+///
+/// ```math
+/// z(s,(i,j)) = -\frac{\eta}{2}\bigl(B(s,i) + B(s,j)\bigr) + \sum_{s'} P(s' \mid s,(i,j))\, v(s'),
+/// \qquad v(s) = \log \sum_a e^{z(s,a)}
+/// ```
+///
+/// In each state it plays a uniform pair with probability γ, and otherwise softmax z. The loser of
+/// a uniform pair is charged K / (2γ·q(s)). A plan is held for a batch of episodes, during which a
+/// step takes constant time. It never needs the number of episodes, and episodes may overlap.
+///
+/// | tuning | η at episode t | γ | episodes in a batch |
+/// |---|---|---|---|
+/// | `theory` | (log²A / (SK·t²))^⅓ | min(1, (SK·log A / t)^⅓) / H | SK / (γH²) |
+/// | `practical` | 12 times that | that, times H/5 kept within 1 to 1.5 | t/1000, kept within 1 to 8 times that |
+///
+/// `practical` also caps a charge at 1 / (0.015·η).
+///
+/// It is in neither paper. Its regret bound, O((H³SK·log K)^⅓·T^⅔) against an oblivious adversary,
+/// is our own derivation and not a reviewed theorem.
+pub fn soft_backup() -> LearnerKind {
+    LearnerKind::new("soft-backup", SoftBackup::new)
+        .with_summary("A soft Bellman backup on Borda charges: the recommended learner for duels with known transitions.")
+        .with_key(TuningRule::key())
+        .with_key(keys::learning_rate())
+        .with_key(keys::exploration_rate())
+        .with_key(keys::batch())
+        .with_feedback(Feedback::Duels)
+        .with_transitions(|_| true)
+        .with_overlap()
+        .with_exponent(2.0 / 3.0)
+}
+
+struct SoftBackup {
+    planner: Planner,
+    charges: Charges,
+    plans: Plans<Plan>,
+}
+
+impl SoftBackup {
+    fn new(setting: &Setting, options: &Options) -> Result<Self> {
+        let mut planner = Planner::new(
+            setting.require_transitions()?,
+            setting,
+            Formulas { sizes: Sizes::new(setting), keys: options.parse()? },
+        );
+        let charges = Charges::new(setting);
+        let plan = planner.plan(Inputs { first: 0, charges: charges.clone(), open: 0 });
+        Ok(Self { planner, charges, plans: Plans::new(plan, Vec::new()) })
+    }
+
+    #[inline(never)]
+    fn replan(&mut self, number: u64) {
+        self.plans.retire();
+        let inputs = &mut self.plans.current.inputs;
+        (inputs.first, inputs.open) = (number, 0);
+        inputs.charges.copy_from(&self.charges);
+        self.planner.refresh(&mut self.plans.current);
+    }
+
+    /// Charges the loser of each uniform pair.
+    #[inline(never)]
+    fn charge(&mut self, episode: &Episode) {
+        let arms = self.charges.arms();
+        for step in episode.steps() {
+            let Some((ChanceNote(chance), outcome)) = ChanceNote::read(step).zip(step.outcome())
+            else {
+                continue;
+            };
+            let pair = Pair::from_action(step.action(), arms);
+            for (arm, charge) in two_sided(pair, outcome, arms, chance) {
+                *self.charges.total_mut(step.state(), arm) += charge;
+            }
+        }
+    }
+}
+
+impl Learner for SoftBackup {
+    #[inline(always)]
+    fn begin(&mut self, number: u64, _: &mut Random) -> Result<u64> {
+        if number.saturating_sub(self.plans.current.inputs.first) >= self.plans.current.rates.batch
+        {
+            self.replan(number);
+        }
+        Ok(self.plans.begin())
+    }
+
+    #[inline(always)]
+    fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
+        Ok(self.plans.of(episode)?.choose(state, random))
+    }
+
+    #[inline(always)]
+    fn learn(&mut self, episode: &Episode) -> Result<()> {
+        let plan = self.plans.of(episode)?;
+        let explored = plan.explored;
+        plan.explored &= plan.inputs.open > 1;
+        self.plans.close(episode)?;
+        if explored {
+            self.charge(episode);
+        }
+        self.charges.episodes += u64::from(!episode.steps().is_empty());
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn behaviour(&self) -> Behaviour<'_> {
+        Behaviour::Markov(&self.plans.current.policy)
+    }
+
+    fn borda_scores(&self, state: State) -> Option<Vec<f64>> {
+        self.charges.borda_scores(state)
+    }
+
+    fn parameters(&self) -> Options {
+        let rates = self.plans.current.rates;
+        let parameters = self.planner.formulas.keys.tuning.parameters().with("batch", rates.batch);
+        parameters
+            .with("learning_rate", rates.learning_rate)
+            .with("exploration_rate", rates.exploration_rate)
+    }
+
+    fn save(&self) -> Result<Option<Vec<u8>>> {
+        let stored = |Plan { inputs, .. }: &Plan| v1::SoftBackupPlan {
+            first: inputs.first,
+            charges: inputs.charges.store(),
+            open: inputs.open,
+        };
+        encode(&v1::SoftBackup {
+            charges: self.charges.store(),
+            current: stored(&self.plans.current),
+            retired: self.plans.retired().map(stored).collect(),
+        })
+        .map(Some)
+    }
+
+    fn restore(&mut self, saved: &[u8]) -> Result<()> {
+        let v1::SoftBackup { charges, current, retired } = decode(saved)?;
+        self.charges.restore(&charges)?;
+        let mut plan = |saved: v1::SoftBackupPlan| -> Result<Plan> {
+            let mut charges = self.charges.clone();
+            charges.restore(&saved.charges)?;
+            mdp_core::ensure!(
+                saved.open <= mdp_core::limits::EPISODES,
+                "a saved plan can't be right"
+            );
+            Ok(self.planner.plan(Inputs { first: saved.first, charges, open: saved.open }))
+        };
+        self.plans =
+            Plans::new(plan(current)?, retired.into_iter().map(plan).collect::<Result<_>>()?);
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! The parameters of a plan.
+
+use mdp_core::TuningRule;
+use serde::Deserialize;
+
+use crate::estimate::charges::Sizes;
+
+/// The factor c on the learning rate with `practical`. With `theory` it is 1.
+const PRACTICAL_SPEED: f64 = 12.0;
+/// With `practical`, a charge is at most 1 / (`PRACTICAL_CAP` · η). That is biased, but keeps one
+/// unlucky duel in a state that is seldom reached from hiding the state for long. A tighter cap
+/// undercharges every path that isn't being played, and so keeps drawing the plan off the best one.
+const PRACTICAL_CAP: f64 = 0.015;
+
+/// The factor on γ with `practical`: 1 up to a horizon of 5, and at most 1.5. The noise of every
+/// layer's charges adds up along a path, while γ falls as 1/H.
+fn practical_boost(horizon: f64) -> f64 {
+    (horizon / 5.0).clamp(1.0, 1.5)
+}
+
+/// With `practical`, a plan is held for up to 8 times the derivation's batch, as long as that is
+/// under a thousandth of the episodes so far. So few episodes hardly change the next plan, and
+/// the learner is hardly any later in following a change.
+fn practical_batch(batch: f64, episodes: f64) -> f64 {
+    (episodes / 1000.0).min(8.0 * batch).max(batch)
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(super) struct Keys {
+    #[serde(default)]
+    pub(super) tuning: TuningRule,
+    learning_rate: Option<f64>,
+    exploration_rate: Option<f64>,
+    batch: Option<f64>,
+}
+
+/// The formulas, and whatever was set by hand in their place.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Formulas {
+    pub(super) sizes: Sizes,
+    pub(super) keys: Keys,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Rates {
+    /// η.
+    pub(super) learning_rate: f64,
+    /// γ.
+    pub(super) exploration_rate: f64,
+    pub(super) batch: u64,
+    /// What the cap adds to the chance of each uniform pair.
+    pub(super) padding: f64,
+}
+
+impl Formulas {
+    /// The rates of a plan that starts at the episode numbered `number`, from 0.
+    pub(super) fn at(&self, number: u64) -> Rates {
+        let (Sizes { horizon, states, arms }, t) = (self.sizes, number as f64 + 1.0);
+        let theory = self.keys.tuning == TuningRule::Theory;
+        let (size, log_actions) = (states * arms, 2.0 * libm::log(arms));
+        let (speed, cap) = if theory { (1.0, 0.0) } else { (PRACTICAL_SPEED, PRACTICAL_CAP) };
+        let learning_rate = self
+            .keys
+            .learning_rate
+            .unwrap_or_else(|| speed * libm::cbrt(log_actions * log_actions / (size * t * t)));
+        let exploration_rate = self
+            .keys
+            .exploration_rate
+            .unwrap_or_else(|| libm::cbrt(size * log_actions / t).min(1.0) / horizon);
+        let batch = self.keys.batch.unwrap_or_else(|| {
+            let derived = size / (exploration_rate * horizon * horizon);
+            if theory { derived } else { practical_batch(derived, t) }
+        });
+        let boosted = !theory && self.keys.exploration_rate.is_none();
+        Rates {
+            learning_rate,
+            exploration_rate: exploration_rate
+                * if boosted { practical_boost(horizon) } else { 1.0 },
+            batch: (batch as u64).max(1),
+            padding: cap * learning_rate / (2.0 * arms),
+        }
+    }
+}

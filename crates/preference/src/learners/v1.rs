@@ -1,0 +1,53 @@
+//! Version 1 of what each learner saves. **These types are frozen.** To save something else, add a
+//! type for version 2, and give the learner a `saved_version` and a `migrate`.
+
+use serde::{Deserialize, Serialize};
+
+use crate::estimate::charges::ChargesV1;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SoftBackup {
+    pub(super) charges: ChargesV1,
+    pub(super) current: SoftBackupPlan,
+    pub(super) retired: Vec<SoftBackupPlan>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SoftBackupPlan {
+    pub(super) first: u64,
+    pub(super) charges: ChargesV1,
+    pub(super) open: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Global {
+    pub(super) charges: ChargesV1,
+    pub(super) episodes: f64,
+    pub(super) solver: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Optimization {
+    pub(super) totals: Vec<f64>,
+    pub(super) duels: ChargesV1,
+    pub(super) model: Vec<u8>,
+    pub(super) current: OptimizationPlan,
+    pub(super) retired: Vec<OptimizationPlan>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct OptimizationPlan {
+    pub(super) first: u64,
+    pub(super) open: u64,
+    pub(super) owed: u64,
+    pub(super) weights: Vec<f64>,
+    pub(super) reach: Vec<f64>,
+    pub(super) bonus: Vec<f64>,
+}
+
+/// For `dueling-exp3` and `explore-then-commit`.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Baseline {
+    pub(super) number: u64,
+    pub(super) charges: ChargesV1,
+}
