@@ -9,6 +9,7 @@ import json
 import math
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -57,6 +58,24 @@ def check_rank(binary: Path, file: Path, case: Json) -> Iterator[str]:
     yield from differences("the winner's score", scores.get(found["borda_winner"], math.nan), best)
 
 
+def check_tracker(binary: Path, ratings: Json) -> Iterator[str]:
+    """The ways in which `tracker` misses its targets on arms with these Bradley-Terry ratings."""
+    values = [rating for rating, _ in ratings.values()]
+    rows = (" ".join(str(1 / (1 + math.exp(other - own))) for other in values) for own in values)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "matrix.txt").write_text("\n".join(rows))
+        Path(folder, "e.toml").write_text(
+            "episodes = 100_000\n"
+            "environment = { kind = 'files', world = { preferences = 'matrix.txt' } }\n"
+            "learner = [{ kind = 'uniform' }, { kind = 'thompson' }, { kind = 'tracker' }]"
+        )
+        subprocess.run([binary, "run", "e.toml", "--out", "out"], cwd=folder, check=True)
+        summary = json.loads(Path(folder, "out/summary.json").read_text())
+    uniform, thompson, tracker = (it["dynamic_regret"]["mean"] for it in summary["learners"])
+    if tracker > min(0.035 * uniform, 1.6 * thompson):
+        yield f"its regret is {tracker}, against uniform's {uniform} and thompson's {thompson}"
+
+
 def main() -> int:
     """Prints a line for each case, and returns 1 if any fails."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -77,7 +96,10 @@ def main() -> int:
                 faults = [f"exit code {error.returncode}: {error.stderr.strip()}"]
             print(f"{command} {case['file']}: {'; '.join(faults) or 'ok'}")
             failed |= bool(faults)
-    return int(failed)
+    ratings = json.loads((arguments.folder / "cases" / "ratings.json").read_text(encoding="utf-8"))
+    faults = list(check_tracker(arguments.binary.resolve(), ratings["arms"]))
+    print(f"tracker on the rated arms: {'; '.join(faults) or 'ok'}")
+    return int(failed or bool(faults))
 
 
 if __name__ == "__main__":

@@ -36,6 +36,7 @@ fn memory_follows_the_curves_and_not_the_episodes() {
         .map(|(environment, kind)| (environment, kind, 100_000_000));
     let others = [
         (DUELS, "global"),
+        (DUELS, "tracker"),
         (DUELS, "policy-optimization"),
         (DYNAMICS, "ad-md"),
         (LOSSES, "o-reps"),

@@ -20,10 +20,14 @@ struct Summary {
     parameters: Scalars,
     exact: bool,
     regret: Interval,
+    dynamic_regret: Option<Interval>,
+    loss: Option<Interval>,
     exponent: Option<Interval>,
     seconds: f64,
     curve_episodes: Vec<u64>,
     curves: Vec<Vec<f64>>,
+    dynamic_curves: Option<Vec<Vec<f64>>>,
+    loss_curves: Option<Vec<Vec<f64>>>,
 }
 
 #[pyclass(frozen, module = "advmdp._native", from_py_object)]
@@ -74,10 +78,14 @@ impl Results {
             parameters: to_scalars(&summary.parameters),
             exact: summary.exact,
             regret: interval(summary.regret),
+            dynamic_regret: summary.dynamic_regret.map(interval),
+            loss: summary.loss.map(interval),
             exponent: summary.exponent.map(interval),
             seconds: summary.seconds,
             curve_episodes: summary.curve_episodes,
             curves: summary.curves,
+            dynamic_curves: summary.dynamic_curves,
+            loss_curves: summary.loss_curves,
         });
         Ok(summaries.collect())
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use advmdp_experiment::{Results, Summary};
+use advmdp_experiment::{Estimate, Results, Summary};
 use mdp_core::Result;
 
 use crate::console;
@@ -45,12 +45,12 @@ pub(crate) fn show(results: &Results, folder: &Path) -> Result<()> {
         summaries.iter().any(|summary| summary.swept.iter().next().is_some()),
         results.seeds().len(),
     );
-    let shown = [true, is_sweep, true, true, seeds > 1, true, true];
+    let shown = [true, is_sweep, true, true, seeds > 1, true, seeds > 1, true, true, true];
     let row = |summary: &Summary| {
         let swept: Vec<String> =
             summary.swept.iter().map(|(name, value)| format!("{name} = {value}")).collect();
-        let regret = summary.regret.to_string();
-        let (mean, half) = regret.split_once(" ± ").unwrap_or((&regret, ""));
+        let [regret, dynamic, loss] =
+            [Some(summary.regret), summary.dynamic_regret, summary.loss].map(mean_and_half);
         let scoring = if summary.exact { "exact" } else { "sampled" };
         only(
             shown,
@@ -58,16 +58,32 @@ pub(crate) fn show(results: &Results, folder: &Path) -> Result<()> {
                 &summary.name,
                 &swept.join(", "),
                 &summary.episodes.to_string(),
-                mean,
-                half,
+                &regret[0],
+                &regret[1],
+                &dynamic[0],
+                &dynamic[1],
+                &loss[0],
                 scoring,
                 &format!("{:.2}", summary.seconds),
             ]
             .map(str::to_owned),
         )
     };
-    let header =
-        only(shown, ["learner", "cell", "episodes", "regret", "± 95%", "scoring", "seconds"]);
+    let header = only(
+        shown,
+        [
+            "learner",
+            "cell",
+            "episodes",
+            "regret",
+            "± 95%",
+            "dynamic regret",
+            "± 95%",
+            "loss",
+            "scoring",
+            "seconds",
+        ],
+    );
     console::print(&console::table(&header, &summaries.iter().map(row).collect::<Vec<_>>()))?;
     let over =
         if seeds == 1 { "One seed.".to_owned() } else { format!("Means over {seeds} seeds.") };
@@ -75,6 +91,11 @@ pub(crate) fn show(results: &Results, folder: &Path) -> Result<()> {
         "\n{over} The report is {}",
         console::printable(&folder.join("report.html").display().to_string())
     ))
+}
+
+fn mean_and_half(estimate: Option<Estimate>) -> [String; 2] {
+    let text = estimate.map_or("–".to_owned(), |estimate| estimate.to_string());
+    <[&str; 2]>::from(text.split_once(" ± ").unwrap_or((&text, "–"))).map(str::to_owned)
 }
 
 fn only<T, const N: usize>(shown: [bool; N], cells: [T; N]) -> Vec<T> {

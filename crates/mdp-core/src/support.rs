@@ -7,7 +7,7 @@ pub use crate::math::alias::{AliasTable, AliasTables};
 pub use crate::math::numerics::{
     arg_max, arg_min, check_distribution, check_unit, dot, largest, mean, mix, normalise,
 };
-pub use crate::math::random::{split, threshold};
+pub use crate::math::random::{normals, split, threshold};
 pub use crate::model::kernel::Kernel;
 pub use crate::model::names::natural_order;
 pub use crate::model::passes::at_start;
@@ -19,7 +19,7 @@ pub use crate::store::v1::HistoryPolicyV1;
 pub use crate::world::truth::Sampler;
 use crate::{
     Action, Agent, Episode, Feedback, HistoryPolicy, Key, Layout, Mdp, Optimum, Policy, Result,
-    Setting, State, Table, World, Worlds,
+    Run, Setting, State, Table, World, Worlds,
 };
 
 /// Refuses a `size` of `what` above `limit`. The size is a float so that products can't overflow.
@@ -64,6 +64,7 @@ lend!(RawKey for Key {
 });
 
 lend!(RawLayout for Layout {
+    fn has_names(&self) -> bool = (self);
     fn check_pairs(&self, what: &str, values: &[f64]) -> Result<()> = (self, what, values);
     fn for_duels(start: &[(&str, f64)], later: &[&[&str]], arms: &[&str], can_end: bool)
         -> Result<Self> = (start, later, arms, can_end);
@@ -94,6 +95,10 @@ lend!(RawHistoryPolicy for HistoryPolicy {
     fn edit(&mut self, node: usize) -> &mut [f64] = (self, node);
     fn store(&self) -> HistoryPolicyV1 = (self);
     fn from_stored(layout: &Layout, stored: HistoryPolicyV1) -> Result<Self> = (layout, stored);
+});
+
+lend!(RawRun for Run {
+    fn changes(&self) -> (u64, &[u64]) = (self);
 });
 
 lend!(RawSetting for Setting {

@@ -6,7 +6,7 @@
 //! The model and two of the learners are from Tsuchiya, Ito and Luo, *Reinforcement Learning from
 //! Adversarial Preferences in Tabular MDPs* (2025).
 //!
-//! Start with [`soft_backup`]. To put a learner in a live system, see [`Live`].
+//! Start with [`tracker()`]. To put a learner in a live system, see [`Live`].
 //!
 //! ```
 //! use preference::mdp_core::{Layout, Mdp, Options, Random, Run, Stream, uniform};
@@ -17,26 +17,34 @@
 //! let worlds = preference::random_preference(&mdp, 2, episodes, &mut random)?;
 //!
 //! let regret = |kind| Run::new(Box::new(worlds.clone()), &kind, &Options::new(), episodes, 0)?.complete();
-//! assert!(regret(preference::soft_backup())? < 0.25 * regret(uniform())?);
+//! assert!(regret(preference::tracker())? < 0.25 * regret(uniform())?);
 //! # Ok::<(), preference::mdp_core::Error>(())
 //! ```
 
+mod choice;
 mod environments;
 mod estimate;
 mod learners;
 mod live;
 mod model;
+#[doc(hidden)]
+pub mod support;
 
 pub use environments::adaptive::adaptive_preference;
+pub use environments::drifting::drifting_preference;
 pub use environments::lock::lock;
 pub use environments::random::random_preference;
 pub use estimate::estimators;
+pub use estimate::model::PreferenceModel;
+pub use estimate::posterior::Posterior;
 pub use learners::all::learners;
 pub use learners::dueling_exp3::dueling_exp3;
 pub use learners::explore_then_commit::explore_then_commit;
 pub use learners::global::global;
 pub use learners::optimization::policy_optimization;
 pub use learners::soft_backup::soft_backup;
+pub use learners::thompson::thompson;
+pub use learners::tracker::tracker;
 pub use live::learner::{Duel, Live, Vote};
 pub use live::setting::{known_setting, unknown_setting};
 pub use model::matrix::PreferenceMatrix;

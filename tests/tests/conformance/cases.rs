@@ -42,6 +42,9 @@ const VARIANTS: [(&str, &str); 4] = [
     ("update", "shortcut"),
 ];
 
+/// The kinds that play only episodes of one step.
+const ONE_STEP: [&str; 2] = ["dueling-exp3", "thompson"];
+
 pub(crate) struct Case {
     pub(crate) kind: LearnerKind,
     pub(crate) options: Options,
@@ -87,7 +90,7 @@ pub(crate) fn cases() -> Vec<Case> {
         let experiment = std::rc::Rc::new(Experiment::from_toml(&toml, "", &catalogue).unwrap());
         let setting = experiment.environment(1).unwrap().0.setting().clone();
         for kind in catalogue.learners() {
-            let only_one_step = kind.name() == "dueling-exp3" && setting.layout().horizon() > 1;
+            let only_one_step = ONE_STEP.contains(&kind.name()) && setting.layout().horizon() > 1;
             if only_one_step
                 || kind.feedback().is_some_and(|feedback| feedback != setting.feedback())
             {

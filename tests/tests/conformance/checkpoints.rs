@@ -129,10 +129,12 @@ fn damage_behind_a_valid_checksum_never_panics() {
     }
 }
 
-fn fixture(case: &Case, what: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "fixtures", "checkpoints-1", &format!("{}.{what}", case.learner)]
-        .iter()
-        .collect()
+/// The present format of checkpoints.
+const FORMAT: u8 = 2;
+
+fn fixture(format: u8, case: &Case, what: &str) -> PathBuf {
+    let (folder, name) = (format!("checkpoints-{format}"), format!("{}.{what}", case.learner));
+    [env!("CARGO_MANIFEST_DIR"), "fixtures", &folder, &name].iter().collect()
 }
 
 /// What a caller can read from an agent, rounded so that a change in the last bits of a later
@@ -157,13 +159,19 @@ fn readings(agent: &Agent, episodes: usize) -> String {
 }
 
 #[test]
-fn checkpoints_of_format_1_still_open_and_go_on() {
-    for case in one_case_each() {
-        let bytes = checkpoint::read(fixture(&case, "agent")).unwrap();
+fn checkpoints_of_every_format_still_open_and_go_on() {
+    for (format, case) in
+        (1..=FORMAT).flat_map(|format| one_case_each().into_iter().map(move |case| (format, case)))
+    {
+        // A learner has no fixture in the formats that came before it. The pins count the others.
+        if format < FORMAT && !fixture(format, &case, "agent").exists() {
+            continue;
+        }
+        let bytes = checkpoint::read(fixture(format, &case, "agent")).unwrap();
         let (mut agent, open) = Agent::from_bytes(&bytes, Catalogue::new().learners()).unwrap();
         assert_eq!(
             readings(&agent, open.len()),
-            std::fs::read_to_string(fixture(&case, "txt")).unwrap(),
+            std::fs::read_to_string(fixture(format, &case, "txt")).unwrap(),
             "{case}"
         );
         let mut driver = driven(&case, 0).1;
@@ -171,7 +179,7 @@ fn checkpoints_of_format_1_still_open_and_go_on() {
         driver.calls(&mut agent, 500).unwrap();
 
         let mut run =
-            case.run(3).restore(&checkpoint::read(fixture(&case, "run")).unwrap()).unwrap();
+            case.run(3).restore(&checkpoint::read(fixture(format, &case, "run")).unwrap()).unwrap();
         assert_eq!(run.played(), 100);
         assert!(run.complete().unwrap().is_finite());
     }
@@ -181,12 +189,16 @@ fn checkpoints_of_format_1_still_open_and_go_on() {
 #[test]
 #[ignore = "writes the fixtures that are missing"]
 fn write_missing_fixtures() {
-    for case in one_case_each().iter().filter(|case| !fixture(case, "agent").exists()) {
+    for case in one_case_each().iter().filter(|case| !fixture(FORMAT, case, "agent").exists()) {
         let ((agent, driver), mut run) = (driven(case, 1002), case.run(3));
         run.advance(100).unwrap();
-        checkpoint::write(fixture(case, "agent"), &agent.to_bytes(&driver.open).unwrap()).unwrap();
-        checkpoint::write(fixture(case, "run"), &run.save().unwrap().unwrap()).unwrap();
-        checkpoint::write(fixture(case, "txt"), readings(&agent, driver.open.len()).as_bytes())
+        checkpoint::write(fixture(FORMAT, case, "agent"), &agent.to_bytes(&driver.open).unwrap())
             .unwrap();
+        checkpoint::write(fixture(FORMAT, case, "run"), &run.save().unwrap().unwrap()).unwrap();
+        checkpoint::write(
+            fixture(FORMAT, case, "txt"),
+            readings(&agent, driver.open.len()).as_bytes(),
+        )
+        .unwrap();
     }
 }

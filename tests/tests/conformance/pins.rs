@@ -1,7 +1,7 @@
 //! A released learner keeps its curves, bit for bit.
 //!
 //! Each line of the fixture is one learner in one environment: its final regret, a hash of the whole
-//! curve, and a hash of every choice that it makes in a live system.
+//! curve, and a hash of every choice that it makes in a live system where every step is answered.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -29,7 +29,10 @@ fn completed(mut run: Run) -> String {
 /// Every case from its start, and every run that goes on from a checkpoint of release 1.
 fn measured() -> Vec<(String, String)> {
     let straight = |case: Case| {
-        let transcript = driven(&case, 3000).1.transcript;
+        let (mut agent, mut driver) = driven(&case, 0);
+        driver.silence = Some(0.25);
+        driver.calls(&mut agent, 3000).unwrap();
+        let transcript = driver.transcript;
         let live = hash(transcript.iter().map(|&(action, chance)| [action.index() as u64, chance]));
         (case.to_string(), format!("{} {live:08x}", completed(case.run(3))))
     };

@@ -61,10 +61,18 @@ fn reported_parameters_are_keys_that_can_be_set() {
 #[test]
 fn only_learners_that_ask_for_the_transitions_see_them() {
     for case in one_case_each() {
-        let blind =
-            ["uniform", "ad-", "ucbvi", "open-loop", "dueling", "policy-optimization.unknown"]
-                .iter()
-                .any(|name| case.learner.starts_with(name));
+        let blind = [
+            "uniform",
+            "ad-",
+            "ucbvi",
+            "open-loop",
+            "dueling",
+            "policy-optimization.unknown",
+            "tracker.unknown",
+            "thompson",
+        ]
+        .iter()
+        .any(|name| case.learner.starts_with(name));
         assert_eq!(case.agent(0).setting().transitions().is_none(), blind, "{case}");
     }
 }
@@ -188,7 +196,8 @@ fn every_key_is_read() {
     for case in one_case_each() {
         let setting = case.instance().setting().clone().with_episodes(100).unwrap();
         for key in case.kind.keys() {
-            let choices = key.allowed().replace('`', "");
+            // The one key that takes any text is `pool`.
+            let choices = key.allowed().replace('`', "").replace("text", "all");
             let candidates = choices.split(" or ").map(Value::from).chain([0.1.into(), 100.into()]);
             let allowed: Vec<Value> =
                 candidates.filter(|value| key.check(value).is_ok()).take(2).collect();

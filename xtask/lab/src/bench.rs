@@ -8,6 +8,7 @@ mod python;
 mod readers;
 mod simulator;
 mod solver;
+mod tracker;
 
 use std::process::Command;
 
@@ -24,6 +25,7 @@ const GROUPS: &[Group] = &[
     ("simulator", simulator::rows),
     ("dynamics", dynamics::rows),
     ("optimization", optimization::rows),
+    ("tracker", tracker::rows),
     ("readers", readers::rows),
     ("python", python::rows),
 ];

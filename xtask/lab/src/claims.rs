@@ -8,6 +8,7 @@ mod ladder;
 mod lower;
 mod page;
 mod rates;
+mod tracker;
 mod verdict;
 
 use std::time::Instant;
@@ -31,6 +32,7 @@ const GROUPS: &[(&str, Measure, bool)] = &[
     ("lower-bounds", lower::bounds, false),
     ("memory", lower::memory, true),
     ("departures", departures::section, true),
+    ("tracker", tracker::section, true),
     ("learners", guide::learners, false),
     ("recovery", guide::recovery, false),
 ];

@@ -80,4 +80,8 @@ impl Environment for ChangingWorlds {
     fn loss_unit(&self) -> f64 {
         self.worlds.loss_unit()
     }
+
+    fn loss_offset(&self) -> f64 {
+        self.worlds.loss_offset()
+    }
 }

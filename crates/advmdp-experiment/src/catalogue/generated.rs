@@ -24,6 +24,11 @@ pub(crate) fn kinds() -> Vec<EnvironmentKind> {
         })
         .with_key(Key::whole("period", 1..=limits::EPISODES, "The episodes between its reactions."))
         .with_summary("As `random-preference`, but after each period the most played arm of each state becomes its worst."),
+        on_random_mdp("drifting-preference", arms(), Options::new().with("cycles", 1), |mdp, keys, episodes, random| {
+            preference::drifting_preference(mdp, required(keys.cycles, "cycles")?, episodes, random)
+        })
+        .with_key(Key::number("cycles", 0.0..=1000.0, "How often the preferences come full circle in the run; 1 by default."))
+        .with_summary("As `random-preference`, but the utilities turn smoothly between two draws, in 1,000 small steps."),
         EnvironmentKind::new("lock", |options, _, seed| {
             let keys: Keys = options.parse()?;
             preference::lock(required(keys.horizon, "horizon")?, required(keys.choices, "arms")?, seed)
@@ -57,6 +62,7 @@ struct Keys {
     successors: Option<usize>,
     phases: Option<usize>,
     period: Option<u64>,
+    cycles: Option<f64>,
 }
 
 impl Keys {
@@ -96,31 +102,51 @@ fn hard<E: Environment + 'static>(
     .with_key(Key::positive("gap", largest_gap, "ε: how much better the hidden choice is. By default, the theorem's hardest for this many episodes."))
 }
 
+/// A kind with random transitions, and `phases`.
 fn random<E: Environment + 'static>(
     name: &str,
     choices: Key,
     construct: fn(&Mdp, usize, Keys, u64, &mut Random) -> Result<E>,
 ) -> EnvironmentKind {
-    let key = choices.clone();
-    EnvironmentKind::with_defaults(
+    on_random_mdp(
         name,
-        |_, _| Ok(Options::new().with("successors", 3).with("phases", 1)),
-        move |options, episodes, seed| {
-            let keys: Keys = options.parse()?;
-            let [horizon, width, choices] = keys.sizes(&key)?;
-            let layout = Layout::grid(
-                horizon,
-                width,
-                if key.name() == "arms" { choices * choices } else { choices },
-            )?;
-            let mut random = Random::new(seed, Stream::Instance);
-            let mdp = Mdp::random(&layout, required(keys.successors, "successors")?, &mut random)?;
+        choices,
+        Options::new().with("phases", 1),
+        move |mdp, keys, episodes, random| {
             let phases = required(keys.phases, "phases")?;
             mdp_core::ensure!(
                 phases as u64 <= episodes,
                 "`phases` is {phases}, but there are only {episodes} episodes"
             );
-            construct(&mdp, phases, keys, episodes, &mut random)
+            construct(mdp, phases, keys, episodes, random)
+        },
+    )
+    .with_key(Key::whole(
+        "phases",
+        1..=100_000,
+        "Equal parts of the run, each with new losses or preferences; 1 by default.",
+    ))
+}
+
+fn on_random_mdp<E: Environment + 'static>(
+    name: &str,
+    choices: Key,
+    defaults: Options,
+    construct: impl Fn(&Mdp, Keys, u64, &mut Random) -> Result<E> + Send + Sync + 'static,
+) -> EnvironmentKind {
+    let key = choices.clone();
+    EnvironmentKind::with_defaults(
+        name,
+        move |_, _| Ok(defaults.clone().with("successors", 3)),
+        move |options, episodes, seed| {
+            let keys: Keys = options.parse()?;
+            let [horizon, width, choices] = keys.sizes(&key)?;
+            let actions = if key.name() == "arms" { choices * choices } else { choices };
+            let mut random = Random::new(seed, Stream::Instance);
+            let successors = required(keys.successors, "successors")?;
+            let mdp =
+                Mdp::random(&Layout::grid(horizon, width, actions)?, successors, &mut random)?;
+            construct(&mdp, keys, episodes, &mut random)
         },
     )
     .with_key(horizon_key())
@@ -130,10 +156,5 @@ fn random<E: Environment + 'static>(
         "successors",
         1..=limits::STATES as u64,
         "The states that can follow an action; 3 by default.",
-    ))
-    .with_key(Key::whole(
-        "phases",
-        1..=100_000,
-        "Equal parts of the run, each with new losses or preferences; 1 by default.",
     ))
 }

@@ -68,6 +68,9 @@ pub struct Line {
 pub struct Panel {
     pub title: String,
     pub x_label: String,
+    pub y_label: String,
+    /// Where the world changes.
+    pub marks: Vec<f64>,
     pub log_x: bool,
     pub log_y: bool,
     pub lines: Vec<Line>,
@@ -163,9 +166,16 @@ fn draw_panel(panel: &Panel, area: &Area) -> Drawn {
     };
     let x = Axis::spanning(points().map(|point| point.0), panel.log_x);
     // A band that reaches 0 is cut at the foot of a logarithmic axis.
-    let ends = points().flat_map(|(_, estimate)| {
-        [Some(estimate.mean), estimate.high, estimate.low.filter(|_| !panel.log_y)]
-    });
+    // On linear axes uniform play would flatten the others, so it is left to run off the top.
+    let has_learners = panel.lines.iter().any(|line| matches!(line.pen, Pen::Numbered(_)));
+    let stretches = |line: &&Line| match line.pen {
+        Pen::Numbered(_) => true,
+        Pen::Grey => panel.log_x || panel.log_y || !has_learners,
+        Pen::Guide(_) => false,
+    };
+    let ends = panel.lines.iter().filter(stretches).flat_map(|line| &line.points).flat_map(
+        |(_, estimate)| [Some(estimate.mean), estimate.high, estimate.low.filter(|_| !panel.log_y)],
+    );
     let y = Axis::spanning(ends.flatten(), panel.log_y);
     let mut chart = ChartBuilder::on(area)
         .caption(shortened(&panel.title, 64), font(17))
@@ -183,8 +193,18 @@ fn draw_panel(panel: &Panel, area: &Area) -> Drawn {
         .label_style(font(15))
         .axis_desc_style(font(16))
         .x_desc(shortened(&panel.x_label, 64))
-        .y_desc("regret")
+        .y_desc(shortened(&panel.y_label, 64))
         .draw()?;
+    for &mark in panel.marks.iter().filter(|&&mark| x.shows(mark)) {
+        let ends = [f64::MIN, f64::MAX].map(|end| (mark, y.clamp(end)));
+        chart.draw_series(DashedLineSeries::new(
+            ends,
+            2 * UNITS,
+            3 * UNITS,
+            INK.stroke_width(UNITS as u32),
+        ))?;
+    }
+
     // Many bands, one over another, must still let the lines through.
     let curves = panel.lines.iter().filter(|line| !matches!(line.pen, Pen::Guide(_))).count();
     let opacity = (1.0 / curves as f64).min(0.2);

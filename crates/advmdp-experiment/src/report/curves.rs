@@ -27,10 +27,17 @@ pub(crate) fn csv(results: &Results) -> Result<String> {
         |cause: &dyn std::error::Error| Error::invalid(format!("can't write the curves: {cause}"));
     let mut writer = csv::Writer::from_writer(Vec::new());
     let cell_column = (!swept.is_empty()).then_some("cell");
+    // A folder of release 1 has neither score, and keeps its bytes. A swept key keeps its name.
+    let has_scores = all.iter().flat_map(|runs| &runs.records).any(|run| run.losses.is_some());
+    let scores = ["dynamic_regret", "loss"].into_iter().filter(|_| has_scores);
+    let is_swept = |name: &str| swept.iter().any(|key| *key == name);
+    let scores: Vec<_> =
+        scores.map(|name| format!("{name}{}", if is_swept(name) { "_" } else { "" })).collect();
     let header = ["learner", "seed", "episode", "regret"]
         .into_iter()
         .chain(cell_column)
-        .chain(swept.iter().map(|name| name.as_str()));
+        .chain(swept.iter().map(|name| name.as_str()))
+        .chain(scores.iter().map(String::as_str));
     writer.write_record(header.map(as_text)).map_err(|cause| failed(&cause))?;
     for runs in &all {
         let value = |name: &&String| match runs.series.swept.get(*name).map(|scalar| &scalar.0) {
@@ -44,11 +51,21 @@ pub(crate) fn csv(results: &Results) -> Result<String> {
             .chain(swept.iter().map(value))
             .collect();
         for (seed, record) in results.seeds().iter().zip(&runs.records) {
-            for &(episode, regret) in &record.curve {
+            for (point, &(episode, regret)) in record.curve.iter().enumerate() {
+                let last = [&record.dynamic_regrets, &record.losses].map(|curve| {
+                    curve
+                        .as_ref()
+                        .map_or(String::new(), |curve| Value::Number(curve[point]).to_string())
+                });
                 let numbers =
                     [seed.to_string(), episode.to_string(), Value::Number(regret).to_string()];
                 writer
-                    .write_record(std::iter::once(&name).chain(&numbers).chain(&rest))
+                    .write_record(
+                        std::iter::once(&name)
+                            .chain(&numbers)
+                            .chain(&rest)
+                            .chain(&last[..scores.len()]),
+                    )
                     .map_err(|cause| failed(&cause))?;
             }
         }

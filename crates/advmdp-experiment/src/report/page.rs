@@ -7,9 +7,10 @@ use mdp_core::Result;
 use super::chart::svg;
 use super::markup::Column::{Number, Text};
 use super::markup::Page;
-use super::plots::{by_problem, label, regret_row, sweep_row, sweeps};
+use super::plots::{by_problem, curve_row, label, leading_score, sweep_row, sweeps};
 use crate::design::grid::describe;
 use crate::results::finished::{Results, Runs};
+use crate::results::record::Score;
 use crate::statistics::estimate::{Estimate, Student};
 use crate::statistics::figures::figure;
 
@@ -35,25 +36,30 @@ pub(crate) fn html(results: &Results) -> Result<String> {
             format!("Each figure is a mean over {seeds} seeds, ± half of Student's 95% interval.")
         }
     };
-    page.element("p", &format!("Regret is the expected loss of what a learner played, minus that of the best fixed policy for the same episodes. It can be negative, and log axes leave those stretches out. {spread}"));
+    explain_scores(&mut page, &all, &spread);
+
     for key in all.iter().flat_map(|runs| runs.series.swept.keys()).collect::<BTreeSet<_>>() {
         sweep(&mut page, &all, key)?;
     }
     for (index, problem) in by_problem(&all).enumerate() {
-        let swept = &problem[0].problem.swept;
-        page.element(
-            "h2",
-            &if swept.is_empty() {
-                "Regret".to_owned()
-            } else {
-                format!("Regret with {}", describe(swept))
-            },
-        );
+        let (swept, score) = (&problem[0].problem.swept, leading_score(problem));
+        let name = if score == Score::Dynamic { "Dynamic regret" } else { "Regret" };
+        let with =
+            if swept.is_empty() { String::new() } else { format!(" with {}", describe(swept)) };
+        page.element("h2", &format!("{name}{with}"));
         if index < MOST_PLOTTED {
-            page.plot(&svg(&[regret_row(problem, design)])?);
+            page.plot(&svg(&[curve_row(problem, design, score)])?);
+        }
+        if score == Score::Dynamic {
+            dynamic_regrets(&mut page, problem);
+            differences(&mut page, problem, score, index == 0);
+            page.element("h3", "Regret against the best fixed policy");
+            if index < MOST_PLOTTED {
+                page.plot(&svg(&[curve_row(problem, design, Score::Regret)])?);
+            }
         }
         regrets(&mut page, problem, index == 0);
-        differences(&mut page, problem, index == 0);
+        differences(&mut page, problem, Score::Regret, index == 0 && score == Score::Regret);
         if index < MOST_PLOTTED {
             policies(&mut page, problem);
         }
@@ -69,6 +75,32 @@ pub(crate) fn html(results: &Results) -> Result<String> {
     page.element("p", &format!("Revision of the algorithms: {revision}. Seeds: {seeds}."));
     page.folded("As TOML", |page| page.element("pre", &results.manifest.resolved));
     Ok(page.finish())
+}
+
+fn explain_scores(page: &mut Page, all: &[Runs], spread: &str) {
+    match all[0].records[0].duels {
+        Some(true) => page.element("p", "At each step a learner shows two arms. An arm's Borda score is its chance of beating an arm that is drawn at random, and the step loses 1 minus the mean of the two arms' scores."),
+        Some(false) => page.element("p", "At each step a learner plays an action, and has that action's mean loss. A reward is a negative loss."),
+        None => {}
+    }
+    page.element("p", &format!("Loss is the expected total of what a learner played. Regret is that, minus the loss of the best fixed policy for the same episodes. It can be negative, and log axes leave those stretches out. Dynamic regret holds each episode against the best policy for that episode, so it shows how well a change was followed. {spread}"));
+}
+
+fn shown(runs: &Runs, score: Score) -> String {
+    runs.estimate(score).map_or("–".to_owned(), |estimate| estimate.to_string())
+}
+
+fn dynamic_regrets(page: &mut Page, problem: &[Runs]) {
+    let changes = match problem[0].records[0].changes.0 {
+        1 => "once".to_owned(),
+        count => format!("{count} times"),
+    };
+    page.element("p", &format!("In the first run, the world changed {changes}. Where it reacts to what is played, each learner meets other worlds, so compare their losses."));
+    let row = |runs: &Runs| [name(runs), shown(runs, Score::Dynamic), shown(runs, Score::Loss)];
+    page.table(
+        [Text("learner"), Number("dynamic regret"), Number("loss")],
+        problem.iter().map(row),
+    );
 }
 
 fn sweep(page: &mut Page, all: &[Runs], key: &str) -> Result<()> {
@@ -103,7 +135,8 @@ fn regrets(page: &mut Page, problem: &[Runs], explain: bool) {
         let bound = runs.exponent.map_or("–".to_owned(), |exponent| format!("{exponent:.2}"));
         [
             name(runs),
-            Estimate::of(&runs.regrets()).to_string(),
+            shown(runs, Score::Regret),
+            shown(runs, Score::Loss),
             exponent(runs.fitted_exponent()),
             bound,
             scoring,
@@ -115,6 +148,7 @@ fn regrets(page: &mut Page, problem: &[Runs], explain: bool) {
         [
             Text("learner"),
             Number(&header),
+            Number("loss"),
             Number("fitted exponent"),
             Number("its bound's"),
             Text("scoring"),
@@ -132,19 +166,19 @@ fn regrets(page: &mut Page, problem: &[Runs], explain: bool) {
     }
 }
 
-fn differences(page: &mut Page, problem: &[Runs], explain: bool) {
+fn differences(page: &mut Page, problem: &[Runs], score: Score, explain: bool) {
     if problem.len() < 2 {
         return;
     }
     let student = Student::new(problem[0].records.len());
+    let finals = |runs: &Runs| runs.finals(score).unwrap_or_default();
     let mut ranked: Vec<(f64, &Runs)> =
-        problem.iter().map(|runs| (student.estimate(&runs.regrets()).mean, runs)).collect();
+        problem.iter().map(|runs| (student.estimate(&finals(runs)).mean, runs)).collect();
     ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
     let row = |better: &Runs, worse: &Runs| {
-        let gaps: Vec<f64> = worse
-            .regrets()
+        let gaps: Vec<f64> = finals(worse)
             .iter()
-            .zip(better.regrets())
+            .zip(finals(better))
             .map(|(worse, better)| worse - better)
             .collect();
         let p_value = student.p_value(&gaps).map_or("–".to_owned(), |p| {
@@ -155,12 +189,12 @@ fn differences(page: &mut Page, problem: &[Runs], explain: bool) {
     let leaders = if ranked.len() > MOST_PAIRED { 1 } else { ranked.len() };
     let rows = (0..leaders)
         .flat_map(|better| (better + 1..ranked.len()).map(move |worse| (better, worse)));
-    page.element("h3", "Paired differences");
+    page.element("h3", &format!("Paired differences in {}", score.name()));
     if explain {
         page.element("p", "All learners meet the same instance for a seed, so their final regrets are compared seed by seed. The p-values are two-sided, and not corrected for the number of comparisons.");
     }
     page.table(
-        [Text("less regret"), Text("more regret"), Number("difference"), Number("p-value")],
+        [Text("less"), Text("more"), Number("difference"), Number("p-value")],
         rows.map(|(better, worse)| row(ranked[better].1, ranked[worse].1)),
     );
 }

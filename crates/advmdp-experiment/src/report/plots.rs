@@ -6,10 +6,13 @@ use super::chart::{Line, MOST_LINES, Panel, Pen, Row, svg};
 use crate::design::grid::{Point, describe};
 use crate::design::identity::Design;
 use crate::results::finished::Runs;
+use crate::results::record::Score;
 use crate::statistics::estimate::{Estimate, Student};
 
 /// The most problems of a sweep that `regret.svg` shows. The report shows the others.
 const MOST_ROWS: usize = 6;
+/// The most changes of the world that a plot marks.
+const MOST_MARKS: u64 = 24;
 
 /// A learner's name, with whichever swept values tell it from its neighbours.
 pub(super) fn label(name: &str, swept: &Point) -> String {
@@ -44,18 +47,56 @@ fn pens<'a>(kinds: impl Iterator<Item = &'a str>) -> Vec<Pen> {
     kinds.map(pen).collect()
 }
 
-fn curve(runs: &Runs, pen: Pen) -> Line {
+/// Turns the episodes and one seed's curve into the points to draw.
+type Points = fn(&[u64], &[f64]) -> Vec<(u64, f64)>;
+
+/// The mean over the seeds of `values`.
+fn line(runs: &Runs, pen: Pen, score: Score, values: Points) -> Line {
     let student = Student::new(runs.records.len());
+    let episodes: Vec<u64> = runs.records[0].curve.iter().map(|point| point.0).collect();
+    let seeds: Vec<_> =
+        runs.curves(score).iter().flatten().map(|curve| values(&episodes, curve)).collect();
     let point = |(index, &(episode, _)): (usize, &(u64, f64))| {
-        let regrets: Vec<f64> = runs.records.iter().map(|record| record.curve[index].1).collect();
-        (episode as f64, student.estimate(&regrets))
+        let samples: Vec<f64> = seeds.iter().map(|seed| seed[index].1).collect();
+        (episode as f64, student.estimate(&samples))
     };
     let sampled = if runs.is_exact() { "" } else { ", sampled" };
     Line {
         label: label(runs.name, &runs.series.own) + sampled,
         pen,
-        points: runs.records[0].curve.iter().enumerate().map(point).collect(),
+        points: seeds.first().into_iter().flatten().enumerate().map(point).collect(),
     }
+}
+
+fn totals(episodes: &[u64], curve: &[f64]) -> Vec<(u64, f64)> {
+    episodes.iter().copied().zip(curve.iter().copied()).collect()
+}
+
+/// The rise per episode, over stretches of about a hundredth of the run. Each is at its end.
+fn rises(episodes: &[u64], curve: &[f64]) -> Vec<(u64, f64)> {
+    let (stretch, mut from) = ((episodes[episodes.len() - 1] / 100).max(1), (0, 0.0));
+    let rise = |(episode, total): (u64, f64)| {
+        (episode / stretch > from.0 / stretch).then(|| {
+            let (before, earlier) = std::mem::replace(&mut from, (episode, total));
+            (episode, (total - earlier) / (episode - before) as f64)
+        })
+    };
+    totals(episodes, curve).into_iter().filter_map(rise).collect()
+}
+
+/// The score that a problem's results lead with: dynamic regret where the world changes.
+pub(super) fn leading_score(problem: &[Runs]) -> Score {
+    let changes = problem.iter().any(|runs| runs.records[0].changes.0 > 0);
+    let is_known = problem.iter().all(|runs| runs.curves(Score::Dynamic).is_some());
+    if changes && is_known { Score::Dynamic } else { Score::Regret }
+}
+
+/// The episodes at which the world changed, if they are few and the same in every run.
+pub(super) fn marks(problem: &[Runs]) -> Vec<f64> {
+    let changes = &problem[0].records[0].changes;
+    let shared = problem.iter().flat_map(|runs| &runs.records).all(|run| run.changes == *changes);
+    let marked = changes.1.iter().filter(|_| shared && changes.0 <= MOST_MARKS);
+    marked.map(|&episode| episode as f64).collect()
 }
 
 /// A line for each distinct rate, through the end of the lowest of the `lines` that has it.
@@ -79,42 +120,53 @@ pub fn guides(lines: &[Line], exponents: impl Iterator<Item = Option<f64>>) -> V
     ends.into_iter().enumerate().map(guide).collect()
 }
 
-/// One problem's regret curves, on linear and on log-log axes.
-pub(super) fn regret_row(problem: &[Runs], design: &Design) -> Row {
+/// One problem's curves. Beside regret is the same on log-log axes, and beside dynamic regret its rise
+/// per episode, which shows how soon a learner recovers.
+pub(super) fn curve_row(problem: &[Runs], design: &Design, score: Score) -> Row {
     let shown = shown(problem, |runs| runs.series.learner);
-    let lines: Vec<Line> = shown
-        .iter()
-        .zip(pens(shown.iter().map(|runs| runs.kind)))
-        .map(|(runs, pen)| curve(runs, pen))
-        .collect();
-    let guides = guides(&lines, shown.iter().map(|runs| runs.exponent));
+    let lines = |values: Points| -> Vec<Line> {
+        let pens = pens(shown.iter().map(|runs| runs.kind));
+        shown.iter().zip(pens).map(|(runs, pen)| line(runs, pen, score, values)).collect()
+    };
     let spread = match design.seeds.len() {
         1 => "one seed".to_owned(),
         seeds => format!("mean of {seeds} seeds, with 95% bands"),
     };
-    let spread_on_log = format!("On log-log axes: {spread}");
-    let (title, log_title) = match (&problem[0].problem.swept, problem.len() - shown.len()) {
-        (swept, 0) if swept.is_empty() => {
-            (format!("Regret: {spread}"), "The same on log-log axes".to_owned())
-        }
-        (swept, 0) => (describe(swept), spread_on_log),
-        (swept, _) => {
-            (label(&format!("{MOST_LINES} of the {} curves", problem.len()), swept), spread_on_log)
-        }
+    let (name, other) = match score {
+        Score::Dynamic => ("Dynamic regret", "Per episode"),
+        _ => ("Regret", "On log-log axes"),
     };
-    let panel = |title: String, log: bool, lines| Panel {
+    let (marks, swept) = (marks(problem), &problem[0].problem.swept);
+    let title = match problem.len() - shown.len() {
+        0 if swept.is_empty() && marks.is_empty() => name.to_owned(),
+        0 if swept.is_empty() => format!("{name}; a dotted line is a change"),
+        0 => describe(swept),
+        _ => label(&format!("{MOST_LINES} of the {} curves", problem.len()), swept),
+    };
+    let first = Panel {
         title,
         x_label: "episode".to_owned(),
-        log_x: log,
-        log_y: log,
-        lines,
+        y_label: score.name().to_owned(),
+        marks,
+        log_x: false,
+        log_y: false,
+        lines: lines(totals),
     };
-    vec![panel(title, false, lines.clone()), panel(log_title, true, [lines, guides].concat())]
+    let mut second = Panel { title: format!("{other}: {spread}"), log_y: true, ..first.clone() };
+    if score == Score::Dynamic {
+        (second.y_label, second.lines) = (format!("{} per episode", score.name()), lines(rises));
+    } else {
+        second.log_x = true;
+        second.lines.extend(guides(&first.lines, shown.iter().map(|runs| runs.exponent)));
+    }
+    vec![first, second]
 }
 
 pub(crate) fn regret_svg(all: &[Runs], design: &Design) -> Result<String> {
-    let mut rows: Vec<Row> =
-        by_problem(all).take(MOST_ROWS).map(|problem| regret_row(problem, design)).collect();
+    let mut rows: Vec<Row> = by_problem(all)
+        .take(MOST_ROWS)
+        .map(|problem| curve_row(problem, design, leading_score(problem)))
+        .collect();
     let problems = by_problem(all).count();
     if problems > rows.len() {
         for (number, row) in (1..).zip(&mut rows) {
@@ -167,6 +219,8 @@ pub(super) fn sweep_row(sweeps: &[Sweep], key: &str) -> Row {
     let panel = |title: &str, log_y: bool, lines| Panel {
         title: title.to_owned(),
         x_label: key.to_owned(),
+        y_label: "regret".to_owned(),
+        marks: Vec::new(),
         log_x,
         log_y,
         lines,

@@ -22,6 +22,8 @@ pub(crate) fn json(results: &Results) -> Result<String> {
             "regret_kind": if summary.exact { "exact" } else { "sampled" },
             "comparator": runs.records[0].comparator,
             "regret": summary.regret,
+            "dynamic_regret": summary.dynamic_regret,
+            "loss": summary.loss,
             "exponent": summary.exponent,
             "seconds": summary.seconds,
             "warnings": runs.records[0].warnings,

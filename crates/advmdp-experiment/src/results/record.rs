@@ -1,6 +1,6 @@
 //! What is kept of a finished run.
 
-use mdp_core::support::RawHistoryPolicy;
+use mdp_core::support::{RawHistoryPolicy, RawRun};
 use mdp_core::{Action, Behaviour, Comparator, Result, Run, State, ensure};
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,17 @@ pub(crate) struct FinishedRun {
     pub(crate) warnings: Vec<String>,
     /// Episodes, with the regret after each.
     pub(crate) curve: Vec<(u64, f64)>,
+    /// The dynamic regret and the total loss at the same episodes. Release 1 kept neither.
+    #[serde(default)]
+    pub(crate) dynamic_regrets: Option<Vec<f64>>,
+    #[serde(default)]
+    pub(crate) losses: Option<Vec<f64>>,
+    /// How often the world changed, and the episodes of the first changes.
+    #[serde(default)]
+    pub(crate) changes: (u64, Vec<u64>),
+    /// Whether the feedback was duels.
+    #[serde(default)]
+    pub(crate) duels: Option<bool>,
     /// Only the first seed keeps it.
     pub(crate) policy: Option<FinalPolicy>,
 }
@@ -42,6 +53,24 @@ pub(crate) struct PolicyRow {
     pub(crate) probability: Option<f64>,
 }
 
+/// What a run is scored by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Score {
+    Regret,
+    Dynamic,
+    Loss,
+}
+
+impl Score {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Regret => "regret",
+            Self::Dynamic => "dynamic regret",
+            Self::Loss => "loss",
+        }
+    }
+}
+
 impl FinishedRun {
     pub(crate) fn new(run: &Run, with_policy: bool) -> Self {
         Self {
@@ -56,6 +85,10 @@ impl FinishedRun {
             parameters: to_point(&run.agent().parameters()),
             warnings: run.agent().warnings(),
             curve: run.curve().to_vec(),
+            dynamic_regrets: run.dynamic_curve().map(values),
+            losses: run.loss_curve().map(values),
+            changes: (run.changes().0, run.changes().1.to_vec()),
+            duels: Some(run.agent().setting().arms().is_some()),
             policy: with_policy.then(|| final_policy(run)),
         }
     }
@@ -68,12 +101,27 @@ impl FinishedRun {
             rising && self.curve.last().is_some_and(|point| point.0 == episodes),
             "its curve doesn't run to episode {episodes}"
         );
+        let mut others = self.dynamic_regrets.iter().chain(&self.losses);
+        ensure!(others.all(|other| other.len() == self.curve.len()), "its curves differ in length");
         Ok(())
+    }
+
+    /// The curve of `score`, if it was kept.
+    pub(crate) fn values(&self, score: Score) -> Option<Vec<f64>> {
+        match score {
+            Score::Regret => Some(values(&self.curve)),
+            Score::Dynamic => self.dynamic_regrets.clone(),
+            Score::Loss => self.losses.clone(),
+        }
     }
 
     pub(crate) fn regret(&self) -> f64 {
         self.curve.last().map_or(0.0, |point| point.1)
     }
+}
+
+fn values(curve: &[(u64, f64)]) -> Vec<f64> {
+    curve.iter().map(|point| point.1).collect()
 }
 
 fn final_policy(run: &Run) -> FinalPolicy {

@@ -4,6 +4,7 @@ use mdp_core::{Options, Result};
 
 use crate::design::grid::to_options;
 use crate::results::finished::{Results, Runs};
+use crate::results::record::Score;
 use crate::statistics::estimate::Estimate;
 
 /// One learner's results over all seeds, in one cell of a sweep.
@@ -26,6 +27,10 @@ pub struct Summary {
     pub exact: bool,
     /// The final regret.
     pub regret: Estimate,
+    /// The final dynamic regret, unless a run [has none](mdp_core::Run::dynamic_curve).
+    pub dynamic_regret: Option<Estimate>,
+    /// The expected total loss, unless a run began in release 1.
+    pub loss: Option<Estimate>,
     /// The power of the episode that the regret grows as, over the last nine tenths of a run.
     /// There is none where a regret isn't positive.
     pub exponent: Option<Estimate>,
@@ -35,12 +40,30 @@ pub struct Summary {
     pub curve_episodes: Vec<u64>,
     /// For each seed, the regret after each of those episodes.
     pub curves: Vec<Vec<f64>>,
+    /// The same for the dynamic regret.
+    pub dynamic_curves: Option<Vec<Vec<f64>>>,
+    /// The same for the total loss.
+    pub loss_curves: Option<Vec<Vec<f64>>>,
 }
 
 impl Runs<'_> {
     /// Each seed's final regret.
     pub(crate) fn regrets(&self) -> Vec<f64> {
         self.records.iter().map(|record| record.regret()).collect()
+    }
+
+    /// Each seed's curve of `score`, if all have one.
+    pub(crate) fn curves(&self, score: Score) -> Option<Vec<Vec<f64>>> {
+        self.records.iter().map(|record| record.values(score)).collect()
+    }
+
+    /// Each seed's final `score`.
+    pub(crate) fn finals(&self, score: Score) -> Option<Vec<f64>> {
+        self.curves(score)?.iter().map(|curve| curve.last().copied()).collect()
+    }
+
+    pub(crate) fn estimate(&self, score: Score) -> Option<Estimate> {
+        self.finals(score).map(|finals| Estimate::of(&finals))
     }
 
     pub(crate) fn is_exact(&self) -> bool {
@@ -71,14 +94,14 @@ impl Summary {
             parameters: to_options(&runs.records[0].parameters),
             exact: runs.is_exact(),
             regret: Estimate::of(&runs.regrets()),
+            dynamic_regret: runs.estimate(Score::Dynamic),
+            loss: runs.estimate(Score::Loss),
             exponent: runs.fitted_exponent(),
             seconds: runs.records.iter().map(|record| record.seconds).sum(),
             curve_episodes: runs.records[0].curve.iter().map(|point| point.0).collect(),
-            curves: runs
-                .records
-                .iter()
-                .map(|record| record.curve.iter().map(|point| point.1).collect())
-                .collect(),
+            curves: runs.curves(Score::Regret).unwrap_or_default(),
+            dynamic_curves: runs.curves(Score::Dynamic),
+            loss_curves: runs.curves(Score::Loss),
         }
     }
 }

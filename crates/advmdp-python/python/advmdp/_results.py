@@ -43,16 +43,30 @@ class Summary:
     """The episodes that the curves are recorded at."""
     curves: Floats = field(repr=False)
     """The regret, with a row for each seed and a column for each of `curve_episodes`."""
+    dynamic_regret: Estimate | None = None
+    """The final regret against each episode's own best policy. Runs of release 1 have none."""
+    loss: Estimate | None = None
+    """The expected total loss. Runs of release 1 have none."""
+    dynamic_curves: Floats | None = field(default=None, repr=False)
+    """The dynamic regret, in the shape of `curves`."""
+    loss_curves: Floats | None = field(default=None, repr=False)
+    """The total loss, in the shape of `curves`."""
 
 
 def _summary(fields: dict[str, Any]) -> Summary:
-    converted: dict[str, Any] = {
-        "regret": Estimate(*fields["regret"]),
-        "exponent": fields["exponent"] and Estimate(*fields["exponent"]),
-        "curve_episodes": np.array(fields["curve_episodes"], dtype=np.int64),
-        "curves": np.array(fields["curves"]),
-    }
-    return Summary(**(fields | converted))
+    for key in ("regret", "dynamic_regret", "loss", "exponent"):
+        fields[key] = fields[key] and Estimate(*fields[key])
+    for key in ("curves", "dynamic_curves", "loss_curves"):
+        fields[key] = fields[key] and np.array(fields[key])
+    fields["curve_episodes"] = np.array(fields["curve_episodes"], dtype=np.int64)
+    return Summary(**fields)
+
+
+def _shown(name: str, estimate: Estimate | None) -> str:
+    if estimate is None:
+        return ""
+    spread = "" if estimate.high is None else f" ± {estimate.high - estimate.mean:.1f}"
+    return f"  {name} {estimate.mean:.1f}{spread}"
 
 
 def _column(values: list[Scalar | None]) -> NDArray[Any]:
@@ -117,6 +131,12 @@ class Results:
         for key in swept:
             values = _column([summary.swept.get(key) for summary in summaries])
             columns[key] = np.repeat(values, sizes)
+        if any(summary.loss is not None for summary in summaries):
+            for key, name in (("dynamic_regret", "dynamic_curves"), ("loss", "loss_curves")):
+                curves = (getattr(summary, name) for summary in summaries)
+                columns[key + "_" * (key in swept)] = np.concatenate(
+                    [np.full(size, np.nan) if curve is None else curve.ravel() for curve, size in zip(curves, sizes, strict=True)]
+                )
         return columns
 
     def _repr_svg_(self) -> str:
@@ -130,8 +150,8 @@ class Results:
         width = max(len(label(summary)) for summary in self.summaries)
         lines = []
         for summary in self.summaries:
-            mean, _, high = summary.regret
-            spread = "" if high is None else f" ± {high - mean:.1f}"
+            scores = {"regret": summary.regret, "dynamic regret": summary.dynamic_regret, "loss": summary.loss}
+            shown = "".join(_shown(name, estimate) for name, estimate in scores.items())
             scoring = "" if summary.exact else " (sampled)"
-            lines.append(f"{label(summary):{width}}  regret {mean:.1f}{spread}{scoring}")
+            lines.append(f"{label(summary):{width}}{shown}{scoring}")
         return "\n".join(lines)

@@ -101,7 +101,9 @@ class Setting:
         """
         units, first = _range(loss, reward), start_states(start)
         return cls(
-            _native.Setting.numeric(names("actions", actions), first, _later(later), units, bool(can_end))
+            _native.Setting.numeric(
+                names("actions", actions), first, _later(later), units, bool(can_end)
+            )
         )
 
     @classmethod

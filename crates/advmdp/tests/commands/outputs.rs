@@ -83,12 +83,15 @@ fn the_summary_is_the_mean_of_the_curves_and_one_seed_has_no_band() {
     let sandbox = Sandbox::new(SMALL);
     sandbox.ok("run e.toml --out three");
     let (curves, summary) = (sandbox.read("three/curves.csv"), sandbox.json("three/summary.json"));
-    assert!(curves.starts_with("learner,seed,episode,regret\nuniform,0,1,"));
+    assert!(curves.starts_with("learner,seed,episode,regret,dynamic_regret,loss\nuniform,0,1,"));
     let finals = curves
         .lines()
         .filter(|line| line.starts_with("soft-backup"))
         .filter_map(|line| line.split_once(",2000,"));
-    let mean = finals.map(|(_, regret)| regret.parse::<f64>().unwrap()).sum::<f64>() / 3.0;
+    let mean = finals
+        .map(|(_, rest)| rest.split(',').next().unwrap().parse::<f64>().unwrap())
+        .sum::<f64>()
+        / 3.0;
     let learner = &summary["learners"][1];
     let [low, middle, high] =
         ["low", "mean", "high"].map(|key| learner["regret"][key].as_f64().unwrap());
@@ -122,10 +125,13 @@ fn each_cell_of_a_sweep_is_the_experiment_with_those_values() {
     sandbox.ok("run e.toml --out sweep");
     sandbox.ok("run plain.toml --out plain");
     let (sweep, summary) = (sandbox.read("sweep/curves.csv"), sandbox.json("sweep/summary.json"));
-    assert!(sweep.starts_with("learner,seed,episode,regret,cell,batch,episodes\n"));
-    let cell: Vec<&str> = sweep
+    assert!(
+        sweep.starts_with("learner,seed,episode,regret,cell,batch,episodes,dynamic_regret,loss\n")
+    );
+    let cell: Vec<String> = sweep
         .lines()
-        .filter_map(|line| line.strip_suffix(",3,,2000").or(line.strip_suffix(",5,7,2000")))
+        .filter_map(|line| line.split_once(",3,,2000,").or(line.split_once(",5,7,2000,")))
+        .map(|(before, after)| format!("{before},{after}"))
         .collect();
     assert_eq!(cell, sandbox.read("plain/curves.csv").lines().skip(1).collect::<Vec<_>>());
     assert!(

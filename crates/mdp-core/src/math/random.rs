@@ -85,6 +85,21 @@ impl Random {
     }
 }
 
+/// Fills `values` with standard normal draws, by Marsaglia's polar method.
+pub fn normals(random: &mut Random, values: &mut [f64]) {
+    for pair in values.chunks_mut(2) {
+        let (point, square) = loop {
+            let point = [(); 2].map(|()| 2.0 * random.uniform() - 1.0);
+            let square = point[0] * point[0] + point[1] * point[1];
+            if square > 0.0 && square < 1.0 {
+                break (point, square);
+            }
+        };
+        let scale = (-2.0 * libm::log(square) / square).sqrt();
+        pair.iter_mut().zip(point).for_each(|(value, side)| *value = scale * side);
+    }
+}
+
 /// Splits uniform bits into a uniform index below `bound` and the uniform fraction left over.
 #[inline]
 pub fn split(bits: u64, bound: usize) -> (usize, u64) {

@@ -250,6 +250,11 @@ impl Layout {
         Some((names, *names.labels.get(state.index())? as usize))
     }
 
+    /// Whether its states have names of their own, which then mean the same state at every step.
+    pub(crate) fn has_names(&self) -> bool {
+        self.0.names.is_some()
+    }
+
     /// The name of `state`: its table's name for it, or else its position in its layer.
     pub fn state_name(&self, state: State) -> String {
         match self.label(state) {

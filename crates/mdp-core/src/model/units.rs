@@ -51,8 +51,9 @@ impl Units {
         let Self { rewards, low, high } = self;
         ensure!(
             (low..=high).contains(&value),
-            "the {} of {what} is {value}, but must be from {low} to {high}",
-            self.word()
+            "the {} of {what} is {}, but must be from {low} to {high}",
+            self.word(),
+            value.to_string().to_lowercase()
         );
         Ok(if rewards { high - value } else { value - low } / (high - low))
     }

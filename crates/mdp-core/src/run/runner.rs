@@ -11,6 +11,7 @@ use crate::policy::behaviour::Behaviour;
 use crate::protocol::agent::Agent;
 use crate::protocol::kind::LearnerKind;
 use crate::protocol::play::{Context, LossTotal};
+use crate::score::dynamic::Dynamic;
 use crate::score::hindsight::Hindsight;
 use crate::score::histories::HistoryScores;
 use crate::score::scorer::Scorer;
@@ -44,6 +45,8 @@ pub struct Run {
     scorer: Scorer,
     episode: Episode,
     totals: Totals,
+    /// A run that goes on from a checkpoint of format 1 has none.
+    dynamic: Option<Dynamic>,
     failure: Option<Error>,
 }
 
@@ -99,6 +102,7 @@ impl Run {
             },
             agent,
             environment,
+            dynamic: Some(Dynamic::default()),
             failure: None,
         })
     }
@@ -145,6 +149,9 @@ impl Run {
             if let Some(hindsight) = &mut self.totals.hindsight {
                 hindsight.add(&stage.law, episodes)?;
             }
+            if let Some(dynamic) = &mut self.dynamic {
+                dynamic.add(&stage.law, played, episodes);
+            }
             if self.played() == point {
                 self.record_regret(point)?;
             }
@@ -160,13 +167,21 @@ impl Run {
             Some(hindsight) => hindsight.best_loss(),
             None => self.environment.best_loss(episodes)?.unwrap_or(f64::NAN),
         };
-        let regret = (self.totals.played_loss.loss.total() - best) * self.environment.loss_unit();
+        let (loss, unit) = (self.totals.played_loss.loss.total(), self.environment.loss_unit());
+        let regret = (loss - best) * unit;
         ensure!(
             regret.is_finite(),
             Numerical,
             "the regret after {episodes} episodes is {regret}: the learner's policy or the environment's losses are not finite"
         );
         self.totals.curve.push((episodes, regret));
+        if let Some(dynamic) = &mut self.dynamic {
+            let own = dynamic.least_loss().map_or(regret, |least| (loss - least) * unit);
+            // Rounding alone can take an exact one below 0.
+            let own = if own < 0.0 && !self.totals.played_loss.sampled { 0.0 } else { own };
+            let steps = episodes as f64 * self.agent.setting().layout().horizon() as f64;
+            dynamic.record(episodes, own, loss * unit + steps * self.environment.loss_offset());
+        }
         Ok(())
     }
 
@@ -189,6 +204,26 @@ impl Run {
     /// and a logarithmic axis. A complete run's last point is its last episode.
     pub fn curve(&self) -> &[(u64, f64)] {
         &self.totals.curve
+    }
+
+    /// The dynamic regret at the episodes of [`curve`](Self::curve). It holds each episode against the
+    /// best policy for that episode's own law, so it equals the regret until the law changes.
+    ///
+    /// There is none if the run began in release 1, or if the law changes and one of the laws has no
+    /// known optimum: a mixture of different transitions, or a process that doesn't give its own.
+    pub fn dynamic_curve(&self) -> Option<&[(u64, f64)]> {
+        self.dynamic.as_ref()?.regrets()
+    }
+
+    /// The learner's expected total loss at the same episodes, in the environment's units. There is
+    /// none if the run began in release 1.
+    pub fn loss_curve(&self) -> Option<&[(u64, f64)]> {
+        self.dynamic.as_ref().map(Dynamic::losses)
+    }
+
+    /// How often the law has changed, and how many episodes came before each of the first changes.
+    pub(crate) fn changes(&self) -> (u64, &[u64]) {
+        self.dynamic.as_ref().map_or((0, &[]), Dynamic::changes)
     }
 
     /// Whether every episode so far was scored from the model. If not, some were scored by the mean
@@ -232,6 +267,7 @@ impl Run {
                 elapsed,
             },
             histories: self.scorer.histories.store(),
+            dynamic: self.dynamic.as_ref().map(Dynamic::store),
         })
         .map(Some)
     }
@@ -243,7 +279,7 @@ impl Run {
             Protocol,
             "only a run that hasn't started can take up a checkpoint"
         );
-        let v2::Run { agent, environment, totals, histories } = checkpoint::open(saved)?;
+        let v2::Run { agent, environment, totals, histories, dynamic } = checkpoint::open(saved)?;
         let id = self.agent.ledger.id;
         let migrate = |version, saved: &[u8]| self.environment.migrate(version, saved);
         environment
@@ -261,6 +297,15 @@ impl Run {
             Checkpoint,
             "the checkpoint is of another run"
         );
+        let is_due = |curve: &[(u64, f64)]| {
+            curve.iter().map(|point| point.0).eq(totals.curve.iter().map(|point| point.0))
+        };
+        ensure!(
+            dynamic.iter().all(|dynamic| is_due(&dynamic.regrets) && is_due(&dynamic.losses)),
+            Checkpoint,
+            "the checkpoint's curves have different episodes"
+        );
+        self.dynamic = dynamic.map(Dynamic::from_stored);
         self.totals = Totals {
             episodes: totals.episodes,
             random: Random::from_words(totals.random)?,

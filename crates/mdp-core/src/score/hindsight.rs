@@ -26,13 +26,9 @@ impl Hindsight {
                     "the environment needs its own `best_loss`, unless its laws are worlds with the same transitions",
                 )
             };
-            let mut mean = Vec::new();
-            for (chance, world) in law.worlds().ok_or_else(needs_best_loss)? {
-                let mdp = self.mdp.get_or_insert_with(|| world.mdp().clone());
-                mdp.same_transitions(world.mdp()).then_some(()).ok_or_else(needs_best_loss)?;
-                mean.resize(world.losses().len(), 0.0);
-                mean.iter_mut().zip(world.losses()).for_each(|(mean, loss)| *mean += chance * loss);
-            }
+            let (own, mean) = law.mean_losses().ok_or_else(needs_best_loss)?;
+            let mdp = self.mdp.get_or_insert_with(|| own.clone());
+            mdp.same_transitions(own).then_some(()).ok_or_else(needs_best_loss)?;
             if self.law.replace(law.id()) != Some(law.id()) {
                 self.earlier = self.totals();
                 self.earlier.resize(mean.len(), 0.0);

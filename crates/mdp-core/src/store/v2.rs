@@ -23,6 +23,20 @@ pub(crate) struct Run {
     pub(crate) environment: Payload,
     pub(crate) totals: v1::Totals,
     pub(crate) histories: v1::HistoryScores,
+    /// A run that began in format 1 has none.
+    pub(crate) dynamic: Option<Dynamic>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Dynamic {
+    pub(crate) earlier: [f64; 2],
+    pub(crate) law: Option<u64>,
+    pub(crate) least: f64,
+    pub(crate) episodes: u64,
+    pub(crate) changes: Vec<u64>,
+    pub(crate) change_count: u64,
+    pub(crate) regrets: Vec<(u64, f64)>,
+    pub(crate) losses: Vec<(u64, f64)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,7 +72,7 @@ impl From<v1::Agent> for Agent {
 impl From<v1::Run> for Run {
     fn from(v1::Run { agent, environment, totals, histories }: v1::Run) -> Self {
         let environment = Payload { version: 1, bytes: environment };
-        Self { agent: agent.into(), environment, totals, histories }
+        Self { agent: agent.into(), environment, totals, histories, dynamic: None }
     }
 }
 

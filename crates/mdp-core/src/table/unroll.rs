@@ -83,7 +83,11 @@ impl Unrolled {
             .fold((0.0, 0.0), |(low, high), loss| (loss.min(low), loss.max(high)));
         let unit = if high > low { high - low } else { 1.0 };
         let world = |(mdp, losses): (&Mdp, &Vec<f64>)| {
-            World::in_units(mdp, losses.iter().map(|loss| (loss - low) / unit).collect(), unit)
+            World::in_units(
+                mdp,
+                losses.iter().map(|loss| (loss - low) / unit).collect(),
+                [unit, low],
+            )
         };
         self.mdps.iter().zip(&self.losses).map(world).collect()
     }

@@ -68,6 +68,11 @@ pub trait Environment: Send {
         1.0
     }
 
+    /// What a step's loss of 0 is in the user's units. It moves the total loss, and no regret.
+    fn loss_offset(&self) -> f64 {
+        0.0
+    }
+
     /// What it has gathered from past episodes, for a checkpoint; `None` if it can't be saved.
     fn save(&self) -> Result<Option<Vec<u8>>> {
         Ok((!self.is_adaptive()).then(Vec::new))

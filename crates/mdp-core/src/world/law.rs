@@ -6,12 +6,13 @@ use crate::error::{Result, ensure};
 use crate::math::numerics::{mix, normalise};
 use crate::math::random::Random;
 use crate::model::layout::{Action, Layout, State};
+use crate::model::mdp::Mdp;
 use crate::policy::markov::Policy;
 use crate::world::truth::{Draw, World};
 
 /// An episode's law, for when its worlds are too many to list.
 ///
-/// The two provided methods make regret exact. Without them it is sampled.
+/// `value` and `uniform_values` make regret exact. Without them it is sampled.
 pub trait Process: Send + Sync {
     /// Draws an episode's first state. `memory` starts as zeros, and is kept through the episode.
     fn start(&self, memory: &mut [u64; 4], random: &mut Random) -> State;
@@ -28,6 +29,12 @@ pub trait Process: Send + Sync {
 
     /// The expected loss of an episode of a Markov policy, if that can be computed.
     fn value(&self, _policy: &Policy) -> Option<f64> {
+        None
+    }
+
+    /// The expected loss of an episode of the best policy. Dynamic regret needs it, unless this is
+    /// the environment's only law.
+    fn least_loss(&self) -> Option<f64> {
         None
     }
 
@@ -100,6 +107,28 @@ impl Law {
         match self.source() {
             Source::Worlds(chances, worlds) => Some(chances.iter().copied().zip(worlds)),
             Source::Process(_) => None,
+        }
+    }
+
+    /// Each pair's mean loss over its worlds, with their transitions, if they all have the same.
+    pub(crate) fn mean_losses(&self) -> Option<(&Mdp, Vec<f64>)> {
+        let mdp = self.worlds()?.next()?.1.mdp();
+        let mut mean = vec![0.0; mdp.layout().pair_count()];
+        for (chance, world) in self.worlds()? {
+            mdp.same_transitions(world.mdp()).then_some(())?;
+            mean.iter_mut().zip(world.losses()).for_each(|(mean, loss)| *mean += chance * loss);
+        }
+        Some((mdp, mean))
+    }
+
+    /// The expected loss of an episode of its best policy, where one backward pass finds that.
+    pub(crate) fn least_loss(&self) -> Option<f64> {
+        match self.source() {
+            Source::Process(process) => process.least_loss(),
+            Source::Worlds(_, worlds) if worlds.len() == 1 => Some(worlds[0].least_loss()),
+            Source::Worlds(..) => {
+                self.mean_losses().map(|(mdp, mean)| mdp.least_loss(&mean, |_| {}))
+            }
         }
     }
 

@@ -175,4 +175,8 @@ impl Environment for Worlds {
     fn loss_unit(&self) -> f64 {
         self.worlds[0].unit()
     }
+
+    fn loss_offset(&self) -> f64 {
+        self.worlds[0].offset()
+    }
 }

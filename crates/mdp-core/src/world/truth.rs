@@ -44,30 +44,36 @@ struct Truth {
     /// Each pair's chance of an outcome of 1. Without it, the outcome is the loss itself.
     chances: Option<Vec<f64>>,
     feedback: Feedback,
+    /// What a loss of 1 more, and a loss of 0, are in the user's units.
     unit: f64,
+    offset: f64,
     id: u64,
     sampler: OnceLock<Sampler>,
     uniform_values: OnceLock<Vec<f64>>,
+    least_loss: OnceLock<f64>,
 }
+
+/// The unit and the offset of losses that are from 0 to 1 to begin with.
+const PLAIN: [f64; 2] = [1.0, 0.0];
 
 impl World {
     /// A world that shows the learner each pair's loss as it is.
     pub fn new(mdp: &Mdp, losses: Vec<f64>) -> Result<Self> {
-        Self::in_units(mdp, losses, 1.0)
+        Self::in_units(mdp, losses, PLAIN)
     }
 
     /// A world that shows the learner 1 with the pair's loss as its probability, and otherwise 0.
     pub fn bernoulli(mdp: &Mdp, losses: Vec<f64>) -> Result<Self> {
-        Self::build(mdp, losses.clone(), Some(losses), Feedback::Losses, 1.0)
+        Self::build(mdp, losses.clone(), Some(losses), Feedback::Losses, PLAIN)
     }
 
     /// A world that shows only who won, given each pair's chance that its left arm does.
     pub(crate) fn duels(mdp: &Mdp, losses: Vec<f64>, left_wins: Vec<f64>) -> Result<Self> {
-        Self::build(mdp, losses, Some(left_wins), Feedback::Duels, 1.0)
+        Self::build(mdp, losses, Some(left_wins), Feedback::Duels, PLAIN)
     }
 
-    pub(crate) fn in_units(mdp: &Mdp, losses: Vec<f64>, unit: f64) -> Result<Self> {
-        Self::build(mdp, losses, None, Feedback::Losses, unit)
+    pub(crate) fn in_units(mdp: &Mdp, losses: Vec<f64>, scale: [f64; 2]) -> Result<Self> {
+        Self::build(mdp, losses, None, Feedback::Losses, scale)
     }
 
     fn build(
@@ -75,7 +81,7 @@ impl World {
         losses: Vec<f64>,
         chances: Option<Vec<f64>>,
         feedback: Feedback,
-        unit: f64,
+        [unit, offset]: [f64; 2],
     ) -> Result<Self> {
         for values in std::iter::once(&losses).chain(&chances) {
             mdp.layout().check_pairs("losses", values)?;
@@ -94,14 +100,16 @@ impl World {
             .chain(&kernel.next)
             .map(|&index| u64::from(index));
         let id = floats.chain(indices).fold(0, mix);
-        let (sampler, uniform_values) = Default::default();
+        let (sampler, uniform_values, least_loss) = Default::default();
         Ok(Self(Arc::new(Truth {
             mdp: mdp.clone(),
             losses,
             chances,
             feedback,
             unit,
+            offset,
             id,
+            least_loss,
             sampler,
             uniform_values,
         })))
@@ -134,6 +142,15 @@ impl World {
         self.0.unit
     }
 
+    pub(crate) fn offset(&self) -> f64 {
+        self.0.offset
+    }
+
+    /// The expected loss of an episode of its best policy.
+    pub(crate) fn least_loss(&self) -> f64 {
+        *self.0.least_loss.get_or_init(|| self.mdp().least_loss(self.losses(), |_| {}))
+    }
+
     /// A hash of its contents.
     pub(crate) fn id(&self) -> u64 {
         self.0.id
@@ -153,7 +170,8 @@ impl World {
             "one world has preferences and another has losses; all need the same feedback"
         );
         ensure!(
-            self.unit() == other.unit() && self.ended_loss() == other.ended_loss(),
+            (self.unit(), self.offset()) == (other.unit(), other.offset())
+                && self.ended_loss() == other.ended_loss(),
             "the worlds have different loss scales"
         );
         Ok(())

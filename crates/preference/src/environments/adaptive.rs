@@ -6,10 +6,9 @@ use mdp_core::{
     Environment, Episode, Mdp, Random, Result, Setting, Stage, World, Worlds, ensure, limits,
 };
 
-use crate::environments::random::random_utilities;
-use crate::model::matrix::{PreferenceMatrix, check_arms};
+use crate::environments::random::{random_utilities, world_of};
+use crate::model::matrix::check_arms;
 use crate::model::pair::Pair;
-use crate::model::world::duel_world;
 
 /// `adaptive-preference`: [`random_preference`](crate::random_preference), except that after every
 /// `period` episodes, in each state, the arm that was played most in them trades utilities with the
@@ -51,12 +50,6 @@ pub fn adaptive_preference(
         world: None,
         drawn,
         ends,
-    })
-}
-
-fn world_of(mdp: &Mdp, arms: usize, utilities: &[f64]) -> Result<World> {
-    duel_world(mdp, None, |state| {
-        PreferenceMatrix::bradley_terry(&utilities[state.index() * arms..][..arms])
     })
 }
 

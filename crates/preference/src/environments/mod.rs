@@ -1,5 +1,6 @@
 //! The built-in environments of duels.
 
 pub(crate) mod adaptive;
+pub(crate) mod drifting;
 pub(crate) mod lock;
 pub(crate) mod random;

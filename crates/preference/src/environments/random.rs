@@ -1,7 +1,7 @@
 //! Bradley–Terry preferences that are drawn from a seed.
 
 use mdp_core::support::RawWorlds;
-use mdp_core::{Mdp, Random, Result, Worlds};
+use mdp_core::{Mdp, Random, Result, World, Worlds};
 
 use crate::model::matrix::{PreferenceMatrix, check_arms};
 use crate::model::world::duel_world;
@@ -23,5 +23,12 @@ pub fn random_preference(
     check_arms(arms)?;
     Worlds::equal_phases(mdp, phases, episodes, || {
         duel_world(mdp, None, |_| PreferenceMatrix::bradley_terry(&random_utilities(arms, random)))
+    })
+}
+
+/// The world in which each state's arms have the next `arms` of `utilities`.
+pub(crate) fn world_of(mdp: &Mdp, arms: usize, utilities: &[f64]) -> Result<World> {
+    duel_world(mdp, None, |state| {
+        PreferenceMatrix::bradley_terry(&utilities[state.index() * arms..][..arms])
     })
 }

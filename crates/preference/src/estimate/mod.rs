@@ -1,4 +1,10 @@
-//! Borda scores from duels.
+//! What votes say about preferences.
 
+pub(crate) mod alarms;
 pub(crate) mod charges;
+pub(crate) mod dense;
 pub mod estimators;
+pub(crate) mod model;
+pub(crate) mod posterior;
+pub(crate) mod strengths;
+pub(crate) mod votes;

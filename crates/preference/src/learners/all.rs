@@ -7,8 +7,18 @@ use super::explore_then_commit::explore_then_commit;
 use super::global::global;
 use super::optimization::policy_optimization;
 use super::soft_backup::soft_backup;
+use super::thompson::thompson;
+use super::tracker::tracker;
 
 /// Every learner of this crate.
 pub fn learners() -> Vec<LearnerKind> {
-    vec![soft_backup(), global(), policy_optimization(), dueling_exp3(), explore_then_commit()]
+    vec![
+        tracker(),
+        soft_backup(),
+        global(),
+        policy_optimization(),
+        dueling_exp3(),
+        explore_then_commit(),
+        thompson(),
+    ]
 }

@@ -60,7 +60,7 @@ impl DuelingExp3 {
         let (layout, charges) = (setting.layout(), Charges::new(setting));
         ensure!(
             layout.horizon() == 1,
-            "it is for a horizon of 1, and the horizon is {}; use `soft-backup` or `policy-optimization`",
+            "it is for a horizon of 1, and the horizon is {}; use `tracker` or `soft-backup`",
             layout.horizon()
         );
         let by_hand: RateKeys = options.parse()?;

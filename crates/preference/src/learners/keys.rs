@@ -16,6 +16,14 @@ pub(crate) fn exploration_rate() -> Key {
     Key::number("exploration_rate", 1e-12..=1.0, "γ: the chance of exploring.")
 }
 
+pub(crate) fn transitions() -> Key {
+    Key::choice(
+        "transitions",
+        &["known", "unknown"],
+        "Whether it is given the transitions (`known`, the default) or learns them.",
+    )
+}
+
 pub(crate) fn batch() -> Key {
     Key::whole("batch", 1..=limits::EPISODES, "The episodes between plans.")
 }

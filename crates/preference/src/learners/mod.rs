@@ -9,4 +9,7 @@ pub(crate) mod notes;
 pub(crate) mod optimization;
 pub(crate) mod plans;
 pub(crate) mod soft_backup;
+pub(crate) mod sparse;
+pub(crate) mod thompson;
+pub(crate) mod tracker;
 pub(crate) mod v1;

@@ -4,6 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::estimate::charges::ChargesV1;
+use crate::estimate::model::PreferenceModelV1;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SoftBackup {
@@ -50,4 +51,32 @@ pub(super) struct OptimizationPlan {
 pub(super) struct Baseline {
     pub(super) number: u64,
     pub(super) charges: ChargesV1,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Tracker {
+    pub(super) models: Vec<PreferenceModelV1>,
+    pub(super) visits: Vec<u64>,
+    pub(super) moves: Vec<Vec<(u32, u64)>>,
+    pub(super) clock: TrackerClock,
+    pub(super) favourites: Vec<u32>,
+    pub(super) policy: Vec<(u32, f64)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct TrackerClock {
+    pub(super) asks: u64,
+    pub(super) alarms: u64,
+    pub(super) last_alarm: u64,
+    pub(super) earliest: u64,
+    pub(super) episodes_due: u64,
+    pub(super) asks_due: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Thompson {
+    /// Each state's votes, and its most probable strengths.
+    pub(super) states: Vec<(Vec<[f64; 2]>, Vec<f64>)>,
+    pub(super) due: u64,
+    pub(super) policy: Vec<(u32, f64)>,
 }

@@ -40,7 +40,7 @@ pub(super) fn rows() -> Result<Vec<Row>> {
     ])
 }
 
-fn random_preference([horizon, width, arms]: [usize; 3]) -> Result<Worlds> {
+pub(super) fn random_preference([horizon, width, arms]: [usize; 3]) -> Result<Worlds> {
     let random = &mut Random::new(0, Stream::Instance);
     let mdp = Mdp::random(&Layout::grid(horizon, width, arms * arms)?, 3, random)?;
     preference::random_preference(&mdp, 1, EPISODES, random)

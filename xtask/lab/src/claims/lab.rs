@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use advmdp_experiment::{Catalogue, Estimate, Experiment, RunOptions};
+use advmdp_experiment::{Catalogue, Estimate, Experiment, RunOptions, Summary};
 use mdp_core::{Feedback, Result};
 
 /// A kind of learner with its options.
@@ -51,7 +51,7 @@ impl Entrant {
 
     /// Whether it plays only episodes of one step.
     pub(super) fn is_bandit(&self) -> bool {
-        self.kind == "dueling-exp3"
+        ["dueling-exp3", "thompson"].contains(&self.kind.as_str())
     }
 }
 
@@ -72,6 +72,10 @@ pub(super) struct Instance {
 impl Instance {
     pub(super) fn new(kind: &'static str) -> Self {
         Self { kind, keys: Vec::new() }
+    }
+
+    pub(super) fn is_one_step(&self) -> bool {
+        self.keys.contains(&("horizon", 1.0))
     }
 
     /// With a horizon, a width, and so many actions or arms.
@@ -107,13 +111,13 @@ pub(super) struct Lab {
     /// The kinds of learner whose regret was sampled in some run, and not computed from the model.
     pub(super) sampled: BTreeSet<String>,
     catalogue: Catalogue,
-    regrets: BTreeMap<String, Vec<f64>>,
+    summaries: BTreeMap<String, Summary>,
 }
 
 impl Lab {
     pub(super) fn new(quick: bool) -> Self {
-        let (sampled, regrets) = Default::default();
-        Self { quick, sampled, catalogue: Catalogue::new(), regrets }
+        let (sampled, summaries) = Default::default();
+        Self { quick, sampled, catalogue: Catalogue::new(), summaries }
     }
 
     /// The final regret for each seed from 0.
@@ -124,25 +128,48 @@ impl Lab {
         episodes: u64,
         seeds: usize,
     ) -> Result<Vec<f64>> {
+        Ok(finals(&self.summary(instance, entrant, episodes, seeds)?.curves))
+    }
+
+    /// The final dynamic regret as a share of that of `uniform` with the same seed.
+    pub(super) fn dynamic_share(
+        &mut self,
+        instance: &Instance,
+        entrant: &Entrant,
+        episodes: u64,
+        seeds: usize,
+    ) -> Result<Estimate> {
+        let mut regrets = |entrant| {
+            let summary = self.summary(instance, entrant, episodes, seeds);
+            summary.map(|summary| finals(&summary.dynamic_curves.unwrap_or_default()))
+        };
+        Ok(ratio(&regrets(entrant)?, &regrets(&Entrant::uniform())?))
+    }
+
+    fn summary(
+        &mut self,
+        instance: &Instance,
+        entrant: &Entrant,
+        episodes: u64,
+        seeds: usize,
+    ) -> Result<Summary> {
         let mut toml = format!("episodes = {episodes}\nseeds = {seeds}\n");
         toml += &format!("[environment]\nkind = {:?}\n", instance.kind);
         toml.extend(instance.keys.iter().map(|(key, value)| format!("{key} = {value}\n")));
         toml += &format!("[[learner]]\nkind = {:?}\n", entrant.kind);
         toml.extend(entrant.options.iter().map(|(key, value)| format!("{key} = {value:?}\n")));
-        if let Some(regrets) = self.regrets.get(&toml) {
-            return Ok(regrets.clone());
+        if let Some(summary) = self.summaries.get(&toml) {
+            return Ok(summary.clone());
         }
         let summary = Experiment::from_toml(&toml, ".", &self.catalogue)
             .and_then(|experiment| experiment.run(&RunOptions::new())?.summaries())
             .map_err(|error| error.at(format_args!("{entrant} on {instance}")))?
             .swap_remove(0);
         if !summary.exact {
-            self.sampled.insert(summary.kind);
+            self.sampled.insert(summary.kind.clone());
         }
-        let regrets: Vec<f64> =
-            summary.curves.iter().filter_map(|curve| curve.last().copied()).collect();
-        self.regrets.insert(toml, regrets.clone());
-        Ok(regrets)
+        self.summaries.insert(toml, summary.clone());
+        Ok(summary)
     }
 
     /// The final regret as a share of that of `uniform` with the same seed.
@@ -156,6 +183,10 @@ impl Lab {
         let own = self.regrets(instance, entrant, episodes, seeds)?;
         Ok(ratio(&own, &self.regrets(instance, &Entrant::uniform(), episodes, seeds)?))
     }
+}
+
+fn finals(curves: &[Vec<f64>]) -> Vec<f64> {
+    curves.iter().filter_map(|curve| curve.last().copied()).collect()
 }
 
 /// One figure over another, seed by seed.

@@ -150,7 +150,15 @@ pub(super) fn panel(title: &str, x_label: &str, curves: &[Curve], exponent: Opti
     };
     let mut lines: Vec<Line> = curves.iter().enumerate().map(line).collect();
     lines.extend(guides(&lines, std::iter::once(exponent)));
-    Panel { title: title.to_owned(), x_label: x_label.to_owned(), log_x: true, log_y: true, lines }
+    Panel {
+        title: title.to_owned(),
+        x_label: x_label.to_owned(),
+        y_label: "regret".to_owned(),
+        marks: Vec::new(),
+        log_x: true,
+        log_y: true,
+        lines,
+    }
 }
 
 #[cfg(test)]

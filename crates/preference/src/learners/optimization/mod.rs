@@ -62,13 +62,9 @@ const LARGEST_TOTAL: f64 = 1e250;
 pub fn policy_optimization() -> LearnerKind {
     let scale = |name, summary| Key::number(name, 0.0..=LARGEST_RATE, summary);
     LearnerKind::new("policy-optimization", PolicyOptimization::new)
-        .with_summary("Exponential weights in each state, with a bonus: the learner for duels with unknown transitions.")
+        .with_summary("Exponential weights in each state, with a bonus: the preference paper's learner for known or unknown transitions.")
         .with_key(TuningRule::key())
-        .with_key(Key::choice(
-            "transitions",
-            &["known", "unknown"],
-            "Whether it is given the transitions (`known`, the default) or learns them.",
-        ))
+        .with_key(keys::transitions())
         .with_key(Key::choice(
             "estimator",
             &["corrected", "as-published"],

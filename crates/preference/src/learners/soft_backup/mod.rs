@@ -22,7 +22,7 @@ use plan::{Inputs, Plan};
 use planner::Planner;
 use rates::Formulas;
 
-/// `soft-backup`: the recommended learner for duels with known transitions.
+/// `soft-backup`: the learner for duels with the best regret bound. It needs known transitions.
 ///
 /// It keeps one charge B(s, i) for each state and arm, and plans by a soft Bellman backup, which is
 /// FTRL with the conditional entropy of the policy:
@@ -47,7 +47,7 @@ use rates::Formulas;
 /// is our own derivation and not a reviewed theorem.
 pub fn soft_backup() -> LearnerKind {
     LearnerKind::new("soft-backup", SoftBackup::new)
-        .with_summary("A soft Bellman backup on Borda charges: the recommended learner for duels with known transitions.")
+        .with_summary("A soft Bellman backup on Borda charges: the learner for duels with the best regret bound. It needs known transitions.")
         .with_key(TuningRule::key())
         .with_key(keys::learning_rate())
         .with_key(keys::exploration_rate())

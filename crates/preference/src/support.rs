@@ -1,0 +1,15 @@
+//! What the workspace's other crates share, and nobody else should use: it may change in any release.
+
+use mdp_core::{Result, lend};
+
+pub use crate::choice::costs::{add_losses, optimistic_value};
+pub use crate::choice::mix::{Outlook, watch_rate, write_policy};
+pub use crate::estimate::model::PreferenceModelV1;
+use crate::{Posterior, PreferenceModel};
+
+lend!(RawPreferenceModel for PreferenceModel {
+    fn add_duels(&mut self, pair: [usize; 2], duels: f64, wins: f64) -> () = (self, pair, duels, wins);
+    fn fit_among(&self, among: &[usize]) -> Posterior = (self, among);
+    fn store(&self) -> PreferenceModelV1 = (self);
+    fn from_stored(arms: usize, stored: PreferenceModelV1) -> Result<Self> = (arms, stored);
+});
