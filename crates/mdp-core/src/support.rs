@@ -56,7 +56,12 @@ macro_rules! lend {
 }
 
 lend!(RawAgent for Agent {
+    fn check_open(&self, episode: &Episode) -> Result<()> = (self, episode);
     fn next_state(&self, episode: &Episode, name: &str) -> Result<State> = (self, episode, name);
+});
+
+lend!(RawEpisode for Episode {
+    fn is_of_duels(&self) -> bool = (self);
 });
 
 lend!(RawKey for Key {

@@ -16,7 +16,7 @@ fn load(bytes: &[u8], case: &Case) -> mdp_core::Result<(Agent, Vec<mdp_core::Epi
 fn an_agent_saved_at_random_calls_makes_the_same_choices() {
     let mut random = Random::new(0, Stream::Instance);
     for case in cases() {
-        let (straight, expected) = driven(&case, 4000);
+        let (mut straight, expected) = driven(&case, 4000);
         let (mut agent, mut driver) = driven(&case, 0);
         for _ in 0..4000 {
             if random.chance(0.01) {
@@ -26,10 +26,11 @@ fn an_agent_saved_at_random_calls_makes_the_same_choices() {
             driver.call(&mut agent).unwrap();
         }
         assert!(driver.transcript == expected.transcript, "{case}");
-        assert!(
-            agent.to_bytes(&driver.open).unwrap() == straight.to_bytes(&expected.open).unwrap(),
-            "{case}"
-        );
+        // Each load marks its episodes afresh, so those are finished before the bytes are compared.
+        for (agent, open) in [(&mut agent, &driver.open), (&mut straight, &expected.open)] {
+            open.iter().for_each(|episode| agent.finish(episode).unwrap());
+        }
+        assert!(agent.to_bytes(&[]).unwrap() == straight.to_bytes(&[]).unwrap(), "{case}");
     }
 }
 

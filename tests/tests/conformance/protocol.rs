@@ -187,8 +187,8 @@ fn an_episode_stored_in_format_1_still_opens() {
     );
     assert_eq!((episode.number(), episode.note(), episode.steps()[0].note()), (41, 32, 0.01));
     assert!(episode.clone().record(1, None).is_err() && episode.clone().record(2, None).is_ok());
-    let newer = serde_json::from_str::<Episode>(&stored.replace("\"format\": 1", "\"format\": 2"));
-    assert!(newer.unwrap_err().to_string().contains("format 2"));
+    let newer = serde_json::from_str::<Episode>(&stored.replace("\"format\": 1", "\"format\": 3"));
+    assert!(newer.unwrap_err().to_string().contains("format 3"));
 }
 
 #[test]

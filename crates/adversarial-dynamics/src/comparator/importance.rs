@@ -1,5 +1,6 @@
 //! The value of one policy, from the episodes of another.
 
+use mdp_core::support::RawEpisode;
 use mdp_core::support::{RawHistoryPolicy, check_unit, mean};
 use mdp_core::{Behaviour, Episode, Error, Layout, Policy, Result, Step, ensure};
 
@@ -30,6 +31,11 @@ pub struct ValueEstimate {
 pub fn estimate_value(target: Behaviour<'_>, episodes: &[Episode]) -> Result<ValueEstimate> {
     ensure!(!episodes.is_empty(), "there are no episodes; an estimate needs at least 1");
     let weigh = |episode: &Episode| {
+        ensure!(
+            !episode.is_of_duels(),
+            "episode {} is of duels, whose outcomes are not losses",
+            episode.number()
+        );
         let steps = episode.steps();
         weight(target, steps)
             .and_then(|weight| Ok((weight, weight * total_loss(steps)?)))

@@ -29,6 +29,7 @@ pub fn open_loop_exp3() -> LearnerKind {
     LearnerKind::new("open-loop-exp3", OpenLoop::new)
         .with_summary("Exp3 over whole sequences of actions: a baseline that ignores the states.")
         .with_feedback(Feedback::Losses)
+        .with_stand_ins()
         .with_key(TuningRule::key())
         .with_key(Key::positive("learning_rate", LARGEST_RATE, "η, the step of the exponential weights. The tuning gives the default."))
         .with_key(Key::number(

@@ -40,7 +40,7 @@ use crate::tree::costs::{Backup, Rule, Tree};
 /// and X counts the sequences of states of every length up to H. It learns from an episode's total
 /// loss alone, so in one fixed world [`ucbvi`](crate::ucbvi()) is far better.
 ///
-/// Episodes may overlap. One that is cut short or lacks outcomes is charged the losses that it has.
+/// Episodes may overlap. One that is cut short is charged the losses that it has.
 pub fn ad_ftrl() -> LearnerKind {
     kind("ad-ftrl", |_| Rule::Leader)
         .with_summary("Follows the regularised leader over trajectories, and competes with history-dependent policies when transitions change.")
@@ -74,6 +74,7 @@ pub fn ad_md() -> LearnerKind {
 fn kind(name: &str, rule: fn(Update) -> Rule) -> LearnerKind {
     LearnerKind::new(name, move |setting, options| Trajectories::new(setting, options.parse()?, rule))
         .with_feedback(Feedback::Losses)
+        .with_stand_ins()
         .with_overlap()
         .with_exponent(0.5)
         .with_key(TuningRule::key())

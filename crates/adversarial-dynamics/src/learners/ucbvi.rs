@@ -23,6 +23,7 @@ pub fn ucbvi() -> LearnerKind {
     LearnerKind::new("ucbvi", Ucbvi::new)
         .with_summary("Optimistic value iteration: a baseline that assumes one fixed world, and plays a Markov policy.")
         .with_feedback(Feedback::Losses)
+        .with_stand_ins()
         .with_overlap()
         .with_exponent(0.5)
         .with_key(TuningRule::key())

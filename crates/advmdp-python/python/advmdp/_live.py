@@ -91,7 +91,10 @@ class _Driven:
         self._native.finish(episode)
 
     def abandon_before(self, number: int) -> int:
-        """Closes the open episodes numbered below `number`, and says how many there were."""
+        """Closes the open episodes numbered below `number`, and says how many there were.
+
+        Any outcomes that they hold are lost: those reach the learner only through `finish`.
+        """
         return self._native.abandon_before(whole("number", number))
 
     def save(self, path: Location, episodes: Iterable[Episode] = ()) -> None:
@@ -119,7 +122,7 @@ class Live(_Driven):
     ) -> None:
         """Records the vote for one step. Votes may come in any order, once each.
 
-        With neither a `winner` nor a `tie`, nobody answered. That teaches nothing; a tie does.
+        With neither a `winner` nor a `tie`, nobody answered. That never helps an arm.
         """
         if tie and winner is not None:
             raise ValueError(f"a tie has no winner, but `{winner}` was given")

@@ -1,12 +1,10 @@
 //! A learner behind the protocol.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::limits;
-use crate::math::numerics::{check_unit, mix};
-use crate::math::random::{Random, Stream};
+use crate::math::numerics::check_unit;
 use crate::model::layout::{Action, State};
 use crate::options::values::Options;
 use crate::policy::behaviour::Behaviour;
@@ -14,6 +12,7 @@ use crate::policy::choice::Choice;
 use crate::protocol::kind::LearnerKind;
 use crate::protocol::ledger::Ledger;
 use crate::protocol::play::{Compiled, chosen_pair};
+use crate::protocol::silence::Answers;
 use crate::world::episode::{Answer, Episode, Step};
 use crate::world::setting::Setting;
 
@@ -44,6 +43,7 @@ pub struct Agent {
     pub(super) setting: Setting,
     pub(crate) learner: Box<dyn Compiled>,
     pub(crate) ledger: Ledger,
+    pub(super) answers: Answers,
 }
 
 impl fmt::Debug for Agent {
@@ -65,19 +65,8 @@ impl Agent {
         seed: u64,
     ) -> Result<Self> {
         let (learner, setting) = kind.construct(setting, options)?;
-        let id = kind
-            .name()
-            .bytes()
-            .map(u64::from)
-            .chain([setting.layout().pair_count() as u64])
-            .fold(seed, mix) as u32;
-        let ledger = Ledger {
-            id,
-            random: Random::new(seed, Stream::Learner),
-            begun: 0,
-            open: BTreeMap::new(),
-        };
-        Ok(Self { kind: kind.clone(), options: options.clone(), setting, learner, ledger })
+        let (ledger, answers) = (Ledger::new(kind.name(), &setting, seed), Answers::default());
+        Ok(Self { kind: kind.clone(), options: options.clone(), setting, learner, ledger, answers })
     }
 
     /// Opens an episode.
@@ -97,8 +86,8 @@ impl Agent {
             limits::OPEN_EPISODES,
         )?;
         let note = self.learner.begin(ledger.begun, &mut ledger.random)?;
-        let episode = Episode::new(ledger.id, ledger.begun, note);
-        ledger.open.insert(ledger.begun, note);
+        let episode = Episode::new(ledger.mark, ledger.begun, note);
+        ledger.open.insert(ledger.begun, (note, ledger.mark.bits));
         ledger.begun += 1;
         Ok(episode)
     }
@@ -144,42 +133,36 @@ impl Agent {
     pub fn finish(&mut self, episode: &Episode) -> Result<()> {
         self.check_open(episode)?;
         self.check_steps(episode)?;
-        self.learner.learn(episode)?;
+        if self.kind.fills_silence {
+            self.learner.learn(&self.answers.filled(&self.setting, episode))?;
+            self.answers.add(&self.setting, episode);
+        } else {
+            self.learner.learn(episode)?;
+        }
         self.ledger.open.remove(&episode.number);
         Ok(())
     }
 
     /// Closes the open episodes numbered below `number` as if they had no steps, and says how many
-    /// there were. Use it for episodes that will never come back.
+    /// there were. Use it for episodes that will never come back: any outcomes that they hold are
+    /// lost, since those reach the learner only through [`finish`](Self::finish).
     pub fn abandon_before(&mut self, number: u64) -> Result<usize> {
         let lost: Vec<_> = self
             .ledger
             .open
             .range(..number)
-            .map(|(&number, &note)| Episode::new(self.ledger.id, number, note))
+            .map(|(&number, &(note, bits))| {
+                let mut episode = Episode::new(self.ledger.mark, number, note);
+                episode.mark.bits = bits;
+                episode
+            })
             .collect();
         lost.iter().try_for_each(|episode| self.finish(episode))?;
         Ok(lost.len())
     }
 
-    pub(super) fn check_open(&self, episode: &Episode) -> Result<()> {
-        let number = episode.number;
-        ensure!(
-            episode.agent == self.ledger.id,
-            Protocol,
-            "episode {number} was begun by another agent"
-        );
-        ensure!(
-            number < self.ledger.begun,
-            Protocol,
-            "episode {number} began after this agent was saved, so it can't be used"
-        );
-        ensure!(
-            self.ledger.open.get(&number) == Some(&episode.note),
-            Protocol,
-            "episode {number} is not open: it was finished or abandoned"
-        );
-        Ok(())
+    pub(crate) fn check_open(&self, episode: &Episode) -> Result<()> {
+        self.ledger.check_open(episode)
     }
 
     /// Checks that `state` can follow `earlier`.

@@ -25,6 +25,7 @@ pub struct LearnerKind {
     feedback: Option<Feedback>,
     transitions: fn(&Options) -> bool,
     overlap: bool,
+    pub(super) fills_silence: bool,
     exponent: Option<f64>,
     construct: Arc<Constructor>,
 }
@@ -48,6 +49,7 @@ impl LearnerKind {
             feedback: None,
             transitions: |_| false,
             overlap: false,
+            fills_silence: false,
             exponent: None,
             construct: Arc::new(move |setting, options| Ok(Box::new(construct(setting, options)?))),
         }
@@ -82,6 +84,14 @@ impl LearnerKind {
     #[must_use]
     pub fn with_overlap(self) -> Self {
         Self { overlap: true, ..self }
+    }
+
+    /// Gives its learners a stand-in for each missing outcome, so that what goes unanswered doesn't
+    /// look free to one that adds up losses. It is the mean of what the same action has had there,
+    /// pulled towards the worst. In a duel, the pull is against the arm that is answered less often.
+    #[must_use]
+    pub fn with_stand_ins(self) -> Self {
+        Self { fills_silence: true, ..self }
     }
 
     /// States the power of T in its regret bound, which reports draw as a guide.

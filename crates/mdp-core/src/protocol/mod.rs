@@ -7,5 +7,6 @@ pub(crate) mod ledger;
 pub(crate) mod named;
 pub(crate) mod play;
 pub(crate) mod saved;
+pub(crate) mod silence;
 pub(crate) mod tuning;
 pub(crate) mod uniform;

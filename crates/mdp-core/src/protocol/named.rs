@@ -48,8 +48,10 @@ impl Agent {
         Ok(self.best_action(state).map(|action| layout.action_name(state, action)))
     }
 
-    /// [`Episode::record`], for an outcome in the setting's [units](Setting::with_units).
+    /// [`Episode::record`], for an outcome in the setting's [units](Setting::with_units). The
+    /// episode must still be open.
     pub fn record(&self, episode: &mut Episode, step: usize, outcome: Option<f64>) -> Result<()> {
+        self.check_open(episode)?;
         let units = self.setting.units.unwrap_or_default();
         episode.record(step, outcome.map(|outcome| units.to_loss(outcome)).transpose()?)
     }

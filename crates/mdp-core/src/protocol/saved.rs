@@ -7,6 +7,7 @@ use crate::options::values::Options;
 use crate::protocol::agent::Agent;
 use crate::protocol::kind::LearnerKind;
 use crate::protocol::ledger::Ledger;
+use crate::protocol::silence::Answers;
 use crate::store::{checkpoint, v2};
 use crate::world::episode::Episode;
 use crate::world::setting::Setting;
@@ -36,6 +37,7 @@ impl Agent {
             let setting = Setting::from_stored(stored.setting, stored.units)?;
             let mut agent = Self::new(kind, &setting, &Options::from_stored(stored.options), 0)?;
             agent.resume(stored.progress)?;
+            agent.ledger.remark(setting.feedback());
             let episodes: Vec<Episode> = stored.episodes.into_iter().map(Into::into).collect();
             for episode in &episodes {
                 agent.check_open(episode).and_then(|()| agent.check_steps(episode))?;
@@ -47,25 +49,27 @@ impl Agent {
 
     /// What changes as it learns, unless its learner can't be saved.
     pub(crate) fn progress(&self) -> Result<Option<v2::Progress>> {
-        let Ledger { id, ref random, begun, ref open } = self.ledger;
+        let Ledger { id, ref random, begun, ref open, .. } = self.ledger;
         Ok(self.learner.save()?.map(|bytes| v2::Progress {
             id,
             random: random.words(),
             begun,
             open: open.clone(),
+            answers: self.answers.store(),
             learner: v2::Payload { version: self.learner.saved_version(), bytes },
         }))
     }
 
     pub(crate) fn resume(&mut self, progress: v2::Progress) -> Result<()> {
-        let v2::Progress { id, random, begun, open, learner } = progress;
+        let v2::Progress { id, random, begun, open, answers, learner } = progress;
         let counted = begun <= limits::EPISODES && open.keys().all(|&number| number < begun);
         ensure!(counted, "its counts of episodes can't be right");
         let random = Random::from_words(random)?;
         let migrate = |version, saved: &[u8]| self.learner.migrate(version, saved);
         let saved = learner.upgraded(self.learner.saved_version(), migrate)?;
         self.learner.restore(&saved)?;
-        self.ledger = Ledger { id, random, begun, open };
+        self.answers = Answers::from_stored(answers)?;
+        self.ledger = Ledger { id, random, begun, open, ..self.ledger };
         Ok(())
     }
 }

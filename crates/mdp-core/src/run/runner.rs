@@ -90,7 +90,7 @@ impl Run {
         let hindsight = environment.best_loss(episodes)?.is_none().then(Hindsight::default);
         Ok(Self {
             scorer: Scorer::new(environment.setting().layout()),
-            episode: Episode::new(agent.ledger.id, 0, 0),
+            episode: Episode::new(agent.ledger.mark, 0, 0),
             points: curve_episodes(episodes),
             totals: Totals {
                 episodes,

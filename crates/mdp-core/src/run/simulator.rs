@@ -8,7 +8,7 @@ use crate::model::layout::{Action, State};
 use crate::policy::choice::Choice;
 use crate::protocol::play::chosen_pair;
 use crate::world::environment::Environment;
-use crate::world::episode::{Answer, Episode, Step};
+use crate::world::episode::{Answer, Episode, Mark, Step};
 use crate::world::law::{Law, Source};
 use crate::world::setting::Setting;
 use crate::world::stepper::{Place, ProcessStepper, Stepper, WorldStepper};
@@ -35,11 +35,12 @@ impl fmt::Debug for Simulator {
 impl Simulator {
     /// A simulator before its first episode.
     pub fn new(environment: Box<dyn Environment>, seed: u64) -> Self {
+        let mark = Mark::new(0, environment.setting().feedback());
         Self {
             environment,
             random: Random::new(seed, Stream::Environment),
             begun: 0,
-            episode: Episode::new(0, 0, 0),
+            episode: Episode::new(mark, 0, 0),
             position: None,
             memory: [0; 4],
         }
@@ -54,7 +55,7 @@ impl Simulator {
     pub fn reset(&mut self) -> Result<State> {
         let law = self.environment.stage(self.begun)?.law;
         law.check_layout(self.setting().layout())?;
-        self.episode = Episode::new(0, self.begun, 0);
+        self.episode = Episode::new(self.episode.mark, self.begun, 0);
         self.begun += 1;
         self.memory = [0; 4];
         let state = self.with_stepper(&law, |stepper, random| stepper.start(random));

@@ -1,4 +1,4 @@
-//! Checkpoint format 1 and stored episode 1. **These types are frozen**: bincode writes fields by
+//! Checkpoint format 1 and stored episodes 1 and 2. **These types are frozen**: bincode writes fields by
 //! position, so a change here would misread every file that has been saved.
 
 use std::collections::BTreeMap;
@@ -85,14 +85,15 @@ pub(crate) struct Episode {
     pub(crate) steps: Vec<Step>,
 }
 
-/// The number 1. Any other is refused before the rest of an episode is read.
+/// 1, or 2 if the lowest bit of `agent` says whether the feedback is duels. Any other number is
+/// refused before the rest of an episode is read.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(try_from = "u8", into = "u8")]
-pub(crate) struct EpisodeFormat;
+pub(crate) struct EpisodeFormat(pub(crate) u8);
 
 impl From<EpisodeFormat> for u8 {
-    fn from(_: EpisodeFormat) -> Self {
-        1
+    fn from(format: EpisodeFormat) -> Self {
+        format.0
     }
 }
 
@@ -100,9 +101,9 @@ impl TryFrom<u8> for EpisodeFormat {
     type Error = String;
 
     fn try_from(format: u8) -> Result<Self, String> {
-        (format == 1)
-            .then_some(Self)
-            .ok_or(format!("the episode has format {format}, and this release reads format 1"))
+        matches!(format, 1 | 2)
+            .then_some(Self(format))
+            .ok_or(format!("the episode has format {format}, and this release reads up to 2"))
     }
 }
 

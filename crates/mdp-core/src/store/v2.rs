@@ -44,8 +44,10 @@ pub(crate) struct Progress {
     pub(crate) id: u32,
     pub(crate) random: [u64; 4],
     pub(crate) begun: u64,
-    /// The note of each open episode, by its number.
-    pub(crate) open: BTreeMap<u64, u64>,
+    /// The note and the mark of each open episode, by its number.
+    pub(crate) open: BTreeMap<u64, (u64, u32)>,
+    /// The steps, the answers and their sum, for each pair and then for each arm of a state.
+    pub(crate) answers: [BTreeMap<u32, [f64; 3]>; 2],
     pub(crate) learner: Payload,
 }
 
@@ -78,6 +80,8 @@ impl From<v1::Run> for Run {
 
 impl From<v1::Progress> for Progress {
     fn from(v1::Progress { id, random, begun, open, learner }: v1::Progress) -> Self {
-        Self { id, random, begun, open, learner: Payload { version: 1, bytes: learner } }
+        let open = open.into_iter().map(|(number, note)| (number, (note, id))).collect();
+        let learner = Payload { version: 1, bytes: learner };
+        Self { id, random, begun, open, answers: Default::default(), learner }
     }
 }

@@ -7,6 +7,7 @@ use crate::math::numerics::check_unit;
 use crate::model::layout::{Action, State};
 use crate::policy::choice::Choice;
 use crate::store::v1;
+use crate::world::feedback::Feedback;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Answer {
@@ -23,7 +24,7 @@ pub struct Step {
     action: Action,
     probability: f64,
     note: f64,
-    answer: Answer,
+    pub(crate) answer: Answer,
 }
 
 impl Step {
@@ -72,6 +73,23 @@ impl Step {
     }
 }
 
+/// Says which agent an episode is of. It fits a double, so that JSON can carry it anywhere.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Mark {
+    pub(crate) bits: u32,
+    /// Whether the lowest bit is 1 just for duels, as it is from format 2 on.
+    tells_feedback: bool,
+}
+
+impl Mark {
+    pub(crate) fn new(bits: u64, feedback: Feedback) -> Self {
+        Self {
+            bits: (bits as u32) << 1 | u32::from(feedback == Feedback::Duels),
+            tells_feedback: true,
+        }
+    }
+}
+
 /// One episode: its steps so far, the probabilities that were used, and the outcomes that are in.
 ///
 /// [`Agent::begin`](crate::Agent::begin) makes one. It borrows nothing, so it can be stored or sent
@@ -79,15 +97,15 @@ impl Step {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "v1::Episode", into = "v1::Episode")]
 pub struct Episode {
-    pub(crate) agent: u32,
+    pub(crate) mark: Mark,
     pub(crate) number: u64,
     pub(crate) note: u64,
     pub(crate) steps: Vec<Step>,
 }
 
 impl Episode {
-    pub(crate) fn new(agent: u32, number: u64, note: u64) -> Self {
-        Self { agent, number, note, steps: Vec::new() }
+    pub(crate) fn new(mark: Mark, number: u64, note: u64) -> Self {
+        Self { mark, number, note, steps: Vec::new() }
     }
 
     /// How many episodes began before this one.
@@ -106,6 +124,11 @@ impl Episode {
     #[inline]
     pub fn steps(&self) -> &[Step] {
         &self.steps
+    }
+
+    /// Whether it is known to be of duels.
+    pub(crate) fn is_of_duels(&self) -> bool {
+        self.mark.tells_feedback && self.mark.bits & 1 == 1
     }
 
     /// Records the outcome of a step, from 0 to 1, or `None` for no answer. Outcomes may come in
@@ -153,14 +176,21 @@ impl From<v1::Step> for Step {
 }
 
 impl From<Episode> for v1::Episode {
-    fn from(Episode { agent, number, note, steps }: Episode) -> Self {
+    fn from(Episode { mark, number, note, steps }: Episode) -> Self {
         let steps = steps.into_iter().map(Into::into).collect();
-        Self { format: v1::EpisodeFormat, agent, number, note, steps }
+        Self {
+            format: v1::EpisodeFormat(if mark.tells_feedback { 2 } else { 1 }),
+            agent: mark.bits,
+            number,
+            note,
+            steps,
+        }
     }
 }
 
 impl From<v1::Episode> for Episode {
-    fn from(v1::Episode { agent, number, note, steps, .. }: v1::Episode) -> Self {
-        Self { agent, number, note, steps: steps.into_iter().map(Into::into).collect() }
+    fn from(v1::Episode { format, agent, number, note, steps }: v1::Episode) -> Self {
+        let mark = Mark { bits: agent, tells_feedback: format.0 >= 2 };
+        Self { mark, number, note, steps: steps.into_iter().map(Into::into).collect() }
     }
 }

@@ -32,8 +32,7 @@ const PRACTICAL_EXPLORATION: f64 = 0.03;
 /// | `practical` | 3 times that | 0.03·η |
 ///
 /// S counts the reachable states of all layers. With `theory`, the expected regret against fixed
-/// transitions is O(√(HSAT·log(SA/H))). A step with no outcome adds nothing to the totals, as a
-/// loss of 0 does. It plays one episode at a time.
+/// transitions is O(√(HSAT·log(SA/H))). It plays one episode at a time.
 pub fn o_reps() -> LearnerKind {
     LearnerKind::new("o-reps", OReps::new)
         .with_summary("Entropy FTRL over occupancy measures, for numeric losses and known transitions.")
@@ -49,6 +48,7 @@ pub fn o_reps() -> LearnerKind {
             "γ, which is added to a pair's occupancy before its loss is divided by it. By default it comes from the tuning.",
         ))
         .with_feedback(Feedback::Losses)
+        .with_stand_ins()
         .with_transitions(|_| true)
         .with_exponent(0.5)
 }

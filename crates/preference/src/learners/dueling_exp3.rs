@@ -37,6 +37,7 @@ pub fn dueling_exp3() -> LearnerKind {
         .with_key(keys::learning_rate())
         .with_key(keys::exploration_rate())
         .with_feedback(Feedback::Duels)
+        .with_stand_ins()
         .with_overlap()
         .with_exponent(2.0 / 3.0)
 }

@@ -38,6 +38,7 @@ pub fn explore_then_commit() -> LearnerKind {
             "The episodes that it explores for before it commits.",
         ))
         .with_feedback(Feedback::Duels)
+        .with_stand_ins()
         .with_transitions(|_| true)
         .with_overlap()
 }

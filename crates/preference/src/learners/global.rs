@@ -38,6 +38,7 @@ pub fn global() -> LearnerKind {
         .with_key(keys::learning_rate())
         .with_key(keys::exploration_rate())
         .with_feedback(Feedback::Duels)
+        .with_stand_ins()
         .with_transitions(|_| true)
         .with_overlap()
         .with_exponent(2.0 / 3.0)
@@ -200,6 +201,7 @@ impl Learner for Global {
     }
 
     fn learn(&mut self, episode: &Episode) -> Result<()> {
+        ChanceNote::check(episode)?;
         let (arms, counted) = (self.charges.arms(), u64::from(!episode.steps().is_empty()));
         self.charges.episodes += counted;
         let explored = episode

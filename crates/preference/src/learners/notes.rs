@@ -1,7 +1,7 @@
 //! What the learners write in the notes of episodes and steps. Stored episodes hold these numbers,
 //! so their meaning can't change.
 
-use mdp_core::{Choice, Detour, Detours, Episode, Random, Step};
+use mdp_core::{Choice, Detour, Detours, Episode, Random, Result, Step, ensure};
 
 /// An episode's note: 1 more than the index of its detour, or 0 if it takes none.
 #[derive(Clone, Copy)]
@@ -51,6 +51,23 @@ impl ChanceNote {
     #[inline(always)]
     pub(super) fn read(step: &Step) -> Option<Self> {
         (step.note() > 0.0).then(|| Self(step.note()))
+    }
+
+    /// Refuses a chance too small to have come about. Its charge could overflow.
+    pub(super) fn check(episode: &Episode) -> Result<()> {
+        for (step, Self(chance)) in episode
+            .steps()
+            .iter()
+            .enumerate()
+            .filter_map(|(at, step)| Some((at, Self::read(step)?)))
+        {
+            ensure!(
+                chance > 1e-200,
+                Protocol,
+                "step {step} has the note {chance:e}, which this learner never writes"
+            );
+        }
+        Ok(())
     }
 }
 

@@ -30,7 +30,7 @@ pub enum Vote<'a> {
     Winner(&'a str),
     /// Neither was.
     Tie,
-    /// Nobody said. This teaches nothing, whereas a tie does.
+    /// Nobody said. This is no tie: it never counts in favour of an arm.
     NoAnswer,
 }
 
@@ -89,8 +89,10 @@ impl Live {
         (name(pair.left), name(pair.right))
     }
 
-    /// Records the vote for one step of `episode`. Votes may come in any order, once each.
+    /// Records the vote for one step of `episode`. Votes may come in any order, once each,
+    /// until the episode is finished.
     pub fn report(&self, episode: &mut Episode, step: usize, vote: Vote<'_>) -> Result<()> {
+        self.agent.check_open(episode)?;
         let shown = episode
             .steps()
             .get(step)

@@ -56,9 +56,7 @@ const LARGEST_TOTAL: f64 = 1e250;
 /// backward passes for each state, over every possible transition, so raise `batch` on large layers.
 ///
 /// Episodes may overlap: each is weighted by the plan that it followed.
-/// An unanswered duel says nothing about its arms. To the
-/// steps before it, it costs what an average duel does, ½, and so does each step that a cut-short
-/// episode never made; otherwise silence would look free.
+/// Each step that a cut-short episode never made costs the steps before it what an average duel does, ½.
 pub fn policy_optimization() -> LearnerKind {
     let scale = |name, summary| Key::number(name, 0.0..=LARGEST_RATE, summary);
     LearnerKind::new("policy-optimization", PolicyOptimization::new)
@@ -77,6 +75,7 @@ pub fn policy_optimization() -> LearnerKind {
         .with_key(scale("confidence_scale", "The factor on the width of the confidence box, with unknown transitions."))
         .with_key(keys::batch())
         .with_feedback(Feedback::Duels)
+        .with_stand_ins()
         .with_transitions(|options| options.parse().is_ok_and(|keys: Keys| keys.transitions.is_known()))
         .with_overlap()
         .with_exponent(2.0 / 3.0)

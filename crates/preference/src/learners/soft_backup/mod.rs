@@ -53,6 +53,7 @@ pub fn soft_backup() -> LearnerKind {
         .with_key(keys::exploration_rate())
         .with_key(keys::batch())
         .with_feedback(Feedback::Duels)
+        .with_stand_ins()
         .with_transitions(|_| true)
         .with_overlap()
         .with_exponent(2.0 / 3.0)
@@ -121,6 +122,9 @@ impl Learner for SoftBackup {
     fn learn(&mut self, episode: &Episode) -> Result<()> {
         let plan = self.plans.of(episode)?;
         let explored = plan.explored;
+        if explored {
+            ChanceNote::check(episode)?;
+        }
         plan.explored &= plan.inputs.open > 1;
         self.plans.close(episode)?;
         if explored {
