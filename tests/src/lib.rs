@@ -6,6 +6,6 @@ pub mod trajectories;
 
 /// The manual's Rust examples, compiled and run as programs outside the crates.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/live.md")]
+#[doc = include_str!("../../docs/live-learners.md")]
 #[doc = include_str!("../../docs/extending.md")]
 struct Manual;

@@ -94,7 +94,8 @@ fn an_arm_with_half_the_votes_is_no_likelier_to_be_picked() -> Result<()> {
 
 #[test]
 fn an_action_that_is_never_answered_is_not_favoured() -> Result<()> {
-    let setting = Setting::numeric(&["down", "up"], &[("start", 1.0)], &[], false)?;
+    let setting =
+        Setting::numeric(&["down", "up"], &[("start", 1.0)], &[], Units::default(), false)?;
     for kind in learners(Feedback::Losses) {
         let (mut agent, mut late) = (Agent::new(&kind, &setting, &Options::new(), 0)?, 0);
         for number in 0..2000 {
@@ -126,8 +127,7 @@ fn a_vote_for_a_finished_episode_is_an_error() -> Result<()> {
 
 #[test]
 fn a_checkpoint_knows_its_units() -> Result<()> {
-    let setting =
-        |units| Setting::numeric(&["a", "b"], &[("start", 1.0)], &[], false)?.with_units(units);
+    let setting = |units| Setting::numeric(&["a", "b"], &[("start", 1.0)], &[], units, false);
     let (rewards, losses) =
         (setting(Units::rewards(0.0, 10.0)?)?, setting(Units::losses(0.0, 10.0)?)?);
     let kinds = [mdp_core::uniform()];

@@ -24,12 +24,15 @@
 //! ```
 
 mod ballots;
+mod keys;
 mod logs;
 mod matrices;
 mod options;
 mod preferences;
 mod read;
 mod rows;
+#[doc(hidden)]
+pub mod support;
 mod tables;
 mod text;
 

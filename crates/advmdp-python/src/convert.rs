@@ -4,10 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use mdp_core::{ErrorKind, Options, Value};
+use preference::Vote;
 use pyo3::exceptions::{
     PyArithmeticError, PyKeyError, PyKeyboardInterrupt, PyOSError, PyValueError,
 };
 use pyo3::prelude::*;
+
+pyo3::import_exception!(advmdp._tickets, UnknownTicket);
+pyo3::import_exception!(advmdp._tickets, ExpiredTicket);
+pyo3::import_exception!(advmdp._tickets, AlreadyVoted);
 
 /// An exception on its way to Python. `?` makes one from either side's error.
 pub(crate) struct Raised(PyErr);
@@ -22,6 +27,9 @@ impl From<mdp_core::Error> for Raised {
             ErrorKind::Io => PyOSError::new_err(message),
             ErrorKind::Interrupted => PyKeyboardInterrupt::new_err(message),
             ErrorKind::Numerical => PyArithmeticError::new_err(message),
+            ErrorKind::UnknownTicket => UnknownTicket::new_err(message),
+            ErrorKind::ExpiredTicket => ExpiredTicket::new_err(message),
+            ErrorKind::AlreadyVoted => AlreadyVoted::new_err(message),
             _ => PyValueError::new_err(message),
         })
     }
@@ -75,6 +83,10 @@ pub(crate) fn borrow_start(start: &Start) -> Vec<(&str, f64)> {
 
 pub(crate) fn borrow_names(names: &[String]) -> Vec<&str> {
     names.iter().map(String::as_str).collect()
+}
+
+pub(crate) fn to_vote(winner: Option<&str>, tie: bool) -> Vote<'_> {
+    winner.map_or(if tie { Vote::Tie } else { Vote::NoAnswer }, Vote::Winner)
 }
 
 /// No caller lets go of the GIL while it holds the lock, so the two can't deadlock.

@@ -3,6 +3,7 @@
 //! The package turns Python's many ways of writing a value into plain ones, and holds the
 //! documentation. This crate only passes those values to the other crates.
 
+mod arena;
 mod convert;
 mod experiment;
 mod learner;
@@ -11,9 +12,12 @@ mod mdp;
 mod results;
 mod setting;
 mod simulator;
+mod source;
 
 #[pyo3::pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::arena::Arena;
     #[pymodule_export]
     use crate::experiment::{Experiment, example, learner_kinds};
     #[pymodule_export]

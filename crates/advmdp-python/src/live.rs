@@ -5,10 +5,10 @@ use std::sync::Mutex;
 
 use advmdp_experiment::Catalogue;
 use mdp_core::{Error, Feedback, checkpoint};
-use preference::{Live, Vote};
+use preference::Live;
 use pyo3::prelude::*;
 
-use crate::convert::{Result, Scalars, lock, to_options, to_scalars};
+use crate::convert::{Result, Scalars, lock, to_options, to_scalars, to_vote};
 use crate::setting::Setting;
 
 /// One episode of a live learner: its steps so far, and the outcomes that are in.
@@ -178,7 +178,7 @@ impl Agent {
         winner: Option<&str>,
         tie: bool,
     ) -> Result<()> {
-        let vote = winner.map_or(if tie { Vote::Tie } else { Vote::NoAnswer }, Vote::Winner);
+        let vote = to_vote(winner, tie);
         Ok(lock(&self.0).duels()?.report(&mut episode.0, step, vote)?)
     }
 

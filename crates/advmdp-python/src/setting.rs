@@ -65,10 +65,10 @@ impl Setting {
         can_end: bool,
     ) -> Result<Self> {
         let (actions, start) = (borrow_names(&actions), borrow_start(&start));
-        let setting = with_later(&later, |later| {
-            mdp_core::Setting::numeric(&actions, &start, later, can_end)
-        })?;
-        Ok(Self(setting.with_units(to_units(units)?)?))
+        let units = to_units(units)?;
+        Ok(Self(with_later(&later, |later| {
+            mdp_core::Setting::numeric(&actions, &start, later, units, can_end)
+        })?))
     }
 
     /// Without `units`, they are the table's own.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use advmdp_formats::{PreferenceOptions, Standings, Unranked, WinnerIs, read_preferences};
+use advmdp_formats::{PreferenceOptions, Standings, Unranked, WinnerIs};
 use mdp_core::{Error, ErrorKind, Result};
 use preference::Arm;
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ const MOST_NAMED: usize = 10;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A comparison log, a preference table, a matrix or PrefLib ballots
+    /// A comparison log, a preference table, a matrix, PrefLib ballots or an arena
     file: PathBuf,
     /// The column of the left arm
     #[arg(long, value_name = "COL")]
@@ -67,8 +67,7 @@ impl Arguments {
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let in_file = |error: Error| error.at(arguments.file.display());
-    let file = console::open(&arguments.file)?;
-    let preferences = read_preferences(file, &arguments.options()).map_err(in_file)?;
+    let preferences = advmdp_arena::read_votes(&arguments.file, &arguments.options())?;
     preferences.notes().iter().for_each(|note| console::note(note));
     match (&arguments.state, preferences.states()) {
         (None, []) => {}

@@ -29,6 +29,12 @@ pub enum ErrorKind {
     Io,
     /// The caller asked for the work to stop.
     Interrupted,
+    /// A ticket that the arena never gave out.
+    UnknownTicket,
+    /// A ticket whose time for a vote has passed.
+    ExpiredTicket,
+    /// A ticket that has had its vote.
+    AlreadyVoted,
 }
 
 /// A failure, whose message names the place, the value and what would be right.

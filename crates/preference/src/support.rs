@@ -4,8 +4,14 @@ use mdp_core::{Result, lend};
 
 pub use crate::choice::costs::{add_losses, optimistic_value};
 pub use crate::choice::mix::{Outlook, watch_rate, write_policy};
+pub use crate::estimate::best::chances_best;
 pub use crate::estimate::model::PreferenceModelV1;
-use crate::{Posterior, PreferenceModel};
+pub use crate::model::table::GivenRow;
+use crate::{DuelTableBuilder, Posterior, PreferenceModel};
+
+lend!(RawDuelTableBuilder for DuelTableBuilder {
+    fn given(&self) -> &[GivenRow] = (self);
+});
 
 lend!(RawPreferenceModel for PreferenceModel {
     fn add_duels(&mut self, pair: [usize; 2], duels: f64, wins: f64) -> () = (self, pair, duels, wins);

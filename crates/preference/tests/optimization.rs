@@ -149,7 +149,12 @@ fn reloading_with_open_episodes_changes_no_bit() -> Result<()> {
         cases.push((funnel(0.3)?, kind, options));
     }
     for (world, kind, options) in cases {
-        let bytes = |traffic| drive(&world, &kind, &options, 300, traffic)?.to_bytes(&[]);
+        let bytes = |traffic| {
+            // Each load marks its episodes afresh, so those are closed first.
+            let mut agent = drive(&world, &kind, &options, 300, traffic)?;
+            agent.abandon_before(agent.begun())?;
+            agent.to_bytes(&[])
+        };
         assert_eq!(bytes(traffic)?, bytes(Traffic { reloads: true, ..traffic })?, "{kind:?}");
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: each piece of work beside its peer, in one run.
 
+mod arena;
 mod dynamics;
 mod measure;
 mod optimization;
@@ -26,6 +27,7 @@ const GROUPS: &[Group] = &[
     ("dynamics", dynamics::rows),
     ("optimization", optimization::rows),
     ("tracker", tracker::rows),
+    ("arena", arena::rows),
     ("readers", readers::rows),
     ("python", python::rows),
 ];

@@ -1,5 +1,6 @@
 //! `cargo xtask claims`: the theorems, held against measurements.
 
+mod arena;
 mod departures;
 mod growth;
 mod guide;
@@ -33,6 +34,7 @@ const GROUPS: &[(&str, Measure, bool)] = &[
     ("memory", lower::memory, true),
     ("departures", departures::section, true),
     ("tracker", tracker::section, true),
+    ("arena", arena::section, false),
     ("learners", guide::learners, false),
     ("recovery", guide::recovery, false),
 ];

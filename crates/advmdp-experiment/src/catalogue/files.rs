@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use adversarial_dynamics::ChangingWorlds;
-use advmdp_formats::{Preferences, read_duel_mdp, read_mdp, read_preferences};
+use advmdp_formats::{PreferenceOptions, Preferences, read_duel_mdp, read_mdp, read_preferences};
 use mdp_core::support::{RawLayout, check_limit, unknown_name};
 use mdp_core::{
     Error, Key, Layout, Mdp, Options, Result, Schedule, Table, Unrolled, Value, World, Worlds,
@@ -13,7 +13,6 @@ use preference::duel_world;
 use serde::Deserialize;
 
 use crate::catalogue::environment_kind::{EnvironmentKind, Prepared, horizon_key, required};
-use crate::catalogue::world_keys::WorldKeys;
 use crate::design::input::{Input, as_written};
 use crate::design::section::Request;
 
@@ -48,8 +47,9 @@ enum Turns {
 
 /// One `[[environment.world]]`.
 struct Entry<'a> {
-    options: &'a Options,
-    keys: WorldKeys,
+    weight: f64,
+    /// How to read its preferences.
+    reading: Options,
     mdp: Option<&'a Input>,
     preferences: Option<&'a Input>,
 }
@@ -58,9 +58,16 @@ fn prepare(request: &Request) -> Result<Prepared> {
     let (episodes, keys): (_, Keys) = (request.episodes, request.options.parse()?);
     let entries = request.worlds.iter().map(|(options, world)| {
         let (mdp, preferences) = (world.mdp.as_ref(), world.preferences.as_ref());
-        Ok(Entry { options, keys: options.parse()?, mdp, preferences })
+        let (mut weight, mut reading) = (1.0, Options::new());
+        for option in options.iter() {
+            match option {
+                ("weight", Value::Number(given)) => weight = *given,
+                (key, value) => reading = reading.with(key, value.clone()),
+            }
+        }
+        Entry { weight, reading, mdp, preferences }
     });
-    let entries: Vec<Entry> = entries.collect::<Result<_>>()?;
+    let entries: Vec<Entry> = entries.collect();
     ensure!(!entries.is_empty(), "`files` needs at least one [[environment.world]]");
     let all_or_none =
         |has: fn(&Entry) -> bool| entries.iter().all(|entry| has(entry) == has(&entries[0]));
@@ -94,7 +101,7 @@ fn prepare(request: &Request) -> Result<Prepared> {
         // The models of a stacked table, or the windows of a replay, share their entry's weight.
         // A cycle counts whole episodes, so there each has it in full.
         let sharing = if schedule == Schedule::Cycle { 1 } else { group.len() };
-        let weight = entry.keys.weight.unwrap_or(1.0) / sharing as f64;
+        let weight = entry.weight / sharing as f64;
         weighted.extend(group.into_iter().map(|world| (weight, world)));
     }
     let worlds = Worlds::new(weighted, schedule)?;
@@ -144,7 +151,7 @@ impl Loader<'_> {
         );
         let (mut tables, mut counts, mut first_state) = (Vec::new(), Vec::new(), None);
         for (entry, input) in entries.iter().filter_map(|entry| Some((entry, entry.mdp?))) {
-            if let Some((key, _)) = entry.options.iter().find(|&(key, _)| key != "weight") {
+            if let Some((key, _)) = entry.reading.iter().next() {
                 return Err(Error::invalid(format!(
                     "`{key}` says how to read `preferences`, and its world has none"
                 )));
@@ -171,7 +178,7 @@ impl Loader<'_> {
     fn duel_worlds(&mut self, entries: &[Entry]) -> Result<Vec<Vec<World>>> {
         let mut files: Vec<(&Input, Preferences)> = Vec::new();
         for (entry, input) in entries.iter().filter_map(|entry| Some((entry, entry.preferences?))) {
-            let options = entry.keys.reading()?;
+            let options = PreferenceOptions::from_options(&entry.reading)?;
             let file = input.read(|reader| read_preferences(reader, &options))?;
             self.note(input, file.notes());
             files.push((input, file));

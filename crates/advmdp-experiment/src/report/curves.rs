@@ -2,23 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use advmdp_formats::support::as_text;
 use mdp_core::{Error, Result, Value};
 
 use crate::results::finished::Results;
-
-/// A spreadsheet takes a cell that starts with one of these for a formula, quoted or not. An
-/// apostrophe in front keeps it text. A name's own apostrophe gets one too, so that taking one off
-/// always gives the name back.
-fn as_text(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@'])
-        || text.starts_with(['\t', '\r', '\''])
-    {
-        "'"
-    } else {
-        ""
-    };
-    format!("{guard}{text}")
-}
 
 pub(crate) fn csv(results: &Results) -> Result<String> {
     let all = results.runs()?;

@@ -22,6 +22,9 @@ pub(crate) fn check_arms(arms: &Names, line: u64) -> Result<()> {
     }
 }
 
+/// A state, two arms, and the wins of each.
+pub type PairResults<'a> = (Option<&'a str>, [usize; 2], [f64; 2]);
+
 /// What is known of two arms, the lower first, in one window and state.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Entry {
@@ -146,6 +149,15 @@ impl Preferences {
         }
         let matrix = pool(entries, &(0..count).collect::<Vec<_>>())?;
         Ok(Standings { matrix, duels: self.counts_duels.then_some(duels), opponents })
+    }
+
+    /// Each state's results of each pair that met, unless the file holds probabilities.
+    pub(crate) fn results(&self) -> Option<Vec<PairResults<'_>>> {
+        let results = self.entries.iter().map(|entry| {
+            let state = self.states.get(entry.state as usize).map(String::as_str);
+            (state, entry.arms.map(|arm| arm as usize), entry.wins)
+        });
+        self.counts_duels.then(|| results.collect())
     }
 
     /// The number of the state whose rows hold for `state`.

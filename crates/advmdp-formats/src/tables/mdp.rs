@@ -141,6 +141,12 @@ impl DuelMdpFile {
     }
 }
 
+impl From<DuelMdpFile> for DuelTableBuilder {
+    fn from(file: DuelMdpFile) -> Self {
+        file.builder
+    }
+}
+
 /// Reads a table with the columns `state`, `left`, `right`, `next_state` and `probability`, and
 /// optionally `terminated`. `*` stands for any arm.
 pub fn read_duel_mdp(reader: impl Read) -> Result<DuelMdpFile> {

@@ -1,12 +1,14 @@
 """Online learning in adversarial tabular MDPs, from losses or from preferences.
 
 `run` makes an experiment's runs and gives `Results`. An `Mdp` is built from arrays, a file or
-Gymnasium, and can be solved or experimented on. `Live` (duels) and `Agent` (numbers) put a learner
-in a system of your own. Subclass `Learner` to have yours scored beside the built-in ones.
+Gymnasium, and can be solved or experimented on. An `Arena` chooses the pairs for a live
+service. `Live` (duels) and `Agent` (numbers) put any learner in a system of your own.
+Subclass `Learner` to have yours scored beside the built-in ones.
 `advmdp.gym` offers the environments to Gymnasium.
 """
 
 from . import _native
+from ._arena import Arena, Ask, Change, Standing
 from ._experiment import example
 from ._learner import Learner, LearnerKind, Step, learner_kinds
 from ._live import Agent, Duel, Live
@@ -15,14 +17,20 @@ from ._native import Episode
 from ._results import Estimate, Results, Summary
 from ._run import run
 from ._setting import Setting
+from ._tickets import AlreadyVoted, ExpiredTicket, TicketError, UnknownTicket
 
 __version__ = _native.VERSION
 
 __all__ = [
     "Agent",
+    "AlreadyVoted",
+    "Arena",
+    "Ask",
+    "Change",
     "Duel",
     "Episode",
     "Estimate",
+    "ExpiredTicket",
     "Learner",
     "LearnerKind",
     "Live",
@@ -30,8 +38,11 @@ __all__ = [
     "Results",
     "Setting",
     "Solution",
+    "Standing",
     "Step",
     "Summary",
+    "TicketError",
+    "UnknownTicket",
     "example",
     "learner_kinds",
     "run",

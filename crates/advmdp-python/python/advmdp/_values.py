@@ -53,3 +53,8 @@ def warn(messages: Iterable[str]) -> None:
     """Warns at the line that called this function's caller."""
     for message in messages:
         warnings.warn(message, stacklevel=3)
+
+
+def name_or_none(value: Name | None) -> str | None:
+    """A name that needn't be given."""
+    return None if value is None else str(value)

@@ -23,8 +23,8 @@ impl Agent {
     /// ```
     /// use mdp_core::{Agent, Options, Setting, Units};
     ///
-    /// let setting = Setting::numeric(&["walk", "run"], &[("home", 1.0)], &[], false)?;
-    /// let setting = setting.with_units(Units::rewards(0.0, 10.0)?)?;
+    /// let units = Units::rewards(0.0, 10.0)?;
+    /// let setting = Setting::numeric(&["walk", "run"], &[("home", 1.0)], &[], units, false)?;
     /// let mut agent = Agent::new(&mdp_core::uniform(), &setting, &Options::new(), 0)?;
     ///
     /// let mut episode = agent.begin()?;

@@ -47,16 +47,18 @@ impl Setting {
         })
     }
 
-    /// Numeric feedback, with the named `actions` in every state, and unknown transitions: the
+    /// Numeric feedback in `units`, with the named `actions` in every state, and unknown transitions: the
     /// `start` states with their probabilities, then the states that each `later` step can be in.
     /// With no later steps it is a bandit. If `can_end`, an episode may end after any step.
     pub fn numeric(
         actions: &[&str],
         start: &[(&str, f64)],
         later: &[&[&str]],
+        units: Units,
         can_end: bool,
     ) -> Result<Self> {
-        Self::of_layout(&Layout::for_actions(start, later, actions, can_end)?, Feedback::Losses)
+        Self::of_layout(&Layout::for_actions(start, later, actions, can_end)?, Feedback::Losses)?
+            .in_units(units, can_end)
     }
 
     /// Unknown transitions, unless there is one step, which has none to know.
@@ -101,6 +103,10 @@ impl Setting {
     pub fn with_units(self, units: Units) -> Result<Self> {
         ensure!(self.feedback == Feedback::Losses, "units are for numeric feedback, not for duels");
         let can_end = self.layout.ended(self.layout.horizon() - 1).is_some();
+        self.in_units(units, can_end)
+    }
+
+    fn in_units(self, units: Units, can_end: bool) -> Result<Self> {
         let ended_loss =
             if can_end { units.loss_of("an episode that has ended", 0.0)? } else { 0.0 };
         Ok(Self { units: Some(units), ended_loss, ..self })

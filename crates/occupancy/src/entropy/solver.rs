@@ -157,7 +157,8 @@ pub fn solve(mdp: &Mdp, losses: &[f64], eta: Option<f64>) -> Result<Optimum> {
         Some(eta) => {
             ensure!(
                 eta >= 0.0 && eta.is_finite(),
-                "`eta` is {eta}, but must be a number from 0 up"
+                "`eta` is {}, but must be a number from 0 up",
+                eta.to_string().to_lowercase()
             );
             let mut solver = EntropySolver::new(mdp)?;
             solver.solve(&losses.iter().map(|loss| eta * loss).collect::<Vec<_>>())?;

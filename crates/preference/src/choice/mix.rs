@@ -12,7 +12,7 @@ const WATCH: f64 = 2.5;
 
 /// What a state's policy depends on, besides its preferences.
 #[derive(Clone, Copy, Debug)]
-pub struct Outlook {
+pub struct Outlook<'a> {
     /// The state's visits and alarms so far. Its future is taken to be in proportion to its past.
     pub visits: u64,
     /// See `visits`.
@@ -21,6 +21,8 @@ pub struct Outlook {
     pub exploration_rate: f64,
     /// The chance of watching for a change.
     pub watch_rate: f64,
+    /// For each arm, the factor on the worth of its duels. With none, all are 1.
+    pub discounts: &'a [f64],
 }
 
 /// The chance of watching at a step, after `episodes` episodes with `alarms` alarms in all states,
@@ -78,7 +80,8 @@ fn write_weights(
     let future = FUTURE * (outlook.visits as f64 + arms as f64) / (1.0 + outlook.alarms as f64);
     let mut total = 0.0;
     for ([x, y], worth) in pairs_below(arms).zip(worths(posterior, &rivals, favourite)) {
-        let worth = future * worth;
+        let discount = |arm: usize| outlook.discounts.get(arm).copied().unwrap_or(1.0);
+        let worth = future * worth * discount(x).min(discount(y));
         for action in
             [x * arms + y, y * arms + x].into_iter().filter(|&action| worth > costs[action])
         {

@@ -79,6 +79,13 @@ impl Cholesky {
         }
     }
 
+    /// Sets `product` to L × `vector`. Standard normal draws then have the matrix as their covariance.
+    pub(crate) fn multiply(&self, vector: &[f64], product: &mut [f64]) {
+        for (i, (row, entry)) in self.lower.chunks_exact(self.size).zip(product).enumerate() {
+            *entry = dot(&row[..=i], &vector[..=i]);
+        }
+    }
+
     /// The inverse of the matrix, from its last row up: Lᵀ times it is L⁻¹, which is 0 above its diagonal.
     pub(crate) fn inverse(&self) -> Vec<f64> {
         let (size, mut column) = (self.size, Vec::with_capacity(self.size));

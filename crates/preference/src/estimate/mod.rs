@@ -1,6 +1,7 @@
 //! What votes say about preferences.
 
 pub(crate) mod alarms;
+pub(crate) mod best;
 pub(crate) mod charges;
 pub(crate) mod dense;
 pub mod estimators;

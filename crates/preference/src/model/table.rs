@@ -19,6 +19,9 @@ struct Group {
     line: u64,
 }
 
+/// The arguments of one [`DuelTableBuilder::add`]: a state, two arms, the next state and a probability.
+pub type GivenRow = (String, [String; 2], Option<String>, f64);
+
 /// Collects the transitions of an MDP in which the pair that is shown decides where it goes next.
 ///
 /// `*` stands for any arm. The rows that share a state, a left and a right are one distribution,
@@ -28,6 +31,7 @@ pub struct DuelTableBuilder {
     rows: TableBuilder,
     /// The groups, by the name that each has as an action of `rows`.
     groups: HashMap<String, Group>,
+    given: Vec<GivenRow>,
     line: u64,
 }
 
@@ -57,12 +61,18 @@ impl DuelTableBuilder {
         // Doubling a name's own commas keeps two groups from sharing a name.
         let name = format!("({}, {})", left.replace(',', ",,"), right.replace(',', ",,"));
         self.rows.add(state, &name, next, probability, 0.0)?;
+        let arms = [left, right].map(str::to_owned);
+        self.given.push((state.to_owned(), arms, next.map(str::to_owned), probability));
         self.groups.entry(name).or_insert_with(|| Group {
             left: left.to_owned(),
             right: right.to_owned(),
             line: self.line,
         });
         Ok(self)
+    }
+
+    pub(crate) fn given(&self) -> &[GivenRow] {
+        &self.given
     }
 
     /// The table over `arms`, in their order. Every arm that a row names must be among them, and

@@ -133,6 +133,7 @@ impl Tracker {
                     // One plan adds about 3% to a state's duels at most.
                     exploration_rate: ((2.0 + 0.03 * model.duels()) / expected).min(1.0),
                     watch_rate,
+                    discounts: &[],
                 };
                 let posterior = model.fit();
                 add_losses(posterior, values);

@@ -1,0 +1,89 @@
+//! What an arena says about its arms.
+
+use std::time::{Duration, SystemTime};
+
+use mdp_core::Result;
+use preference::Arm;
+use preference::support::chances_best;
+
+use super::knowledge::Knowledge;
+
+/// The normal quantile of a 95% interval.
+const QUANTILE: f64 = 1.959_963_984_540_054;
+
+/// The arms that aren't retired, in one state.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ranking {
+    /// Best first.
+    pub arms: Vec<Standing>,
+    /// What committing to the first arm now is expected to lose: the best Borda score minus that arm's.
+    /// Stop once this is too small to matter.
+    pub expected_loss: f64,
+}
+
+/// One arm of a [`Ranking`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Standing {
+    /// Its name.
+    pub name: String,
+    /// Its Borda score: its chance of beating a randomly drawn arm that isn't retired, itself included.
+    pub borda: f64,
+    /// The lower end of the score's 95% interval.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+    /// The chance that its score is the highest.
+    pub chance_best: f64,
+    /// The votes that it has had against other arms, those before a change included.
+    pub votes: f64,
+}
+
+/// A change of preferences that an arena has noticed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Change {
+    /// When the vote came that showed it.
+    pub time: SystemTime,
+    /// The state of that vote.
+    pub state: String,
+    /// The arm whose results had moved most. Its earlier votes there are forgotten. When two arms
+    /// mostly meet each other, it can be either of them.
+    pub arm: String,
+}
+
+impl Knowledge {
+    pub(crate) fn ranking(&mut self, state: Option<&str>) -> Result<Ranking> {
+        let pool =
+            self.pools.get_mut(self.states.find(state)?.1).filter(|_| !self.active.is_empty());
+        let Some(pool) = pool else { return Ok(Ranking { arms: Vec::new(), expected_loss: 0.0 }) };
+        let posterior = pool.posterior(&self.active, 0).clone();
+        let covariance = |one, other| posterior.covariance(Arm::new(one), Arm::new(other));
+        let (chances, expected_loss) = chances_best(posterior.borda_scores(), covariance);
+        let standing = |(place, &arm): (usize, &usize)| {
+            let (borda, half) =
+                (posterior.borda_scores()[place], QUANTILE * covariance(place, place).sqrt());
+            Standing {
+                name: self.arms[arm].clone(),
+                borda,
+                low: (borda - half).max(0.0),
+                high: (borda + half).min(1.0),
+                chance_best: chances[place],
+                votes: pool.counts[arm][2],
+            }
+        };
+        let mut arms: Vec<Standing> = self.active.iter().enumerate().map(standing).collect();
+        arms.sort_by(|a, b| b.borda.total_cmp(&a.borda));
+        Ok(Ranking { arms, expected_loss })
+    }
+
+    pub(crate) fn changes(&self) -> Vec<Change> {
+        let change = |(time, state, arm): &(i64, String, usize)| Change {
+            time: SystemTime::UNIX_EPOCH + Duration::from_millis((*time).clamp(0, 1 << 47) as u64),
+            state: state.clone(),
+            arm: self.arms[*arm].clone(),
+        };
+        self.changes.iter().map(change).collect()
+    }
+}

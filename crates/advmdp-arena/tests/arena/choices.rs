@@ -1,0 +1,219 @@
+//! What it asks for, and what it says of its arms.
+
+use std::collections::BTreeMap;
+
+use advmdp_arena::advmdp_formats::{PreferenceOptions, read_preferences};
+use advmdp_arena::mdp_core::{Random, Result, Stream};
+use advmdp_arena::preference::DuelTableBuilder;
+use advmdp_arena::{Arena, ArenaOptions, Context, Vote};
+
+use crate::{beats, serve, shown, strength, vote};
+
+fn random(seed: u64) -> Random {
+    Random::new(seed, Stream::Environment)
+}
+
+fn arena(arms: &[&str], seed: u64) -> Result<Arena> {
+    Arena::in_memory(&ArenaOptions::new().arms(arms).seed(seed))
+}
+
+#[test]
+fn two_different_arms_are_shown_on_either_side_unless_one_may_be_alone() -> Result<()> {
+    let options = ArenaOptions::new().arms(&["0", "1", "2"]);
+    let asks = serve(&Arena::in_memory(&options)?, &Context::new(), 2000, &mut random(0))?;
+    assert!(asks.iter().all(|ask| ask.left != ask.right));
+    assert!((900..1100).contains(&asks.iter().filter(|ask| ask.left < ask.right).count()));
+    let asks =
+        serve(&Arena::in_memory(&options.same_arm(true))?, &Context::new(), 2000, &mut random(0))?;
+    assert!(asks.iter().filter(|ask| ask.left == "2" && ask.right == "2").count() > 1500);
+    Ok(())
+}
+
+#[test]
+fn the_probabilities_are_those_of_the_asks() -> Result<()> {
+    // Each pair's inverse probabilities add up to the asks at which it could be drawn. With 3 arms, the
+    // watch always gives every pair a chance.
+    let asks = serve(&arena(&["0", "0.1", "0.2"], 0)?, &Context::new(), 20_000, &mut random(0))?;
+    let mut weights = BTreeMap::new();
+    for ask in &asks {
+        let (sum, squares) = weights.entry((&ask.left, &ask.right)).or_insert((0.0, 0.0));
+        (*sum, *squares) =
+            (*sum + 1.0 / ask.probability, *squares + 1.0 / ask.probability / ask.probability);
+    }
+    assert_eq!(weights.len(), 6);
+    assert!(
+        weights
+            .values()
+            .all(|&(sum, squares): &(f64, f64)| (sum - 20_000.0).abs() < 4.0 * squares.sqrt()),
+        "{weights:?}"
+    );
+    Ok(())
+}
+
+#[test]
+fn arms_come_and_go_and_the_rest_is_kept() -> Result<()> {
+    let (arena, random, all) = (arena(&["0", "1", "2"], 0)?, &mut random(0), Context::new());
+    serve(&arena, &all, 1000, random)?;
+    let before = arena.ranking(None)?;
+    arena.retire("2")?;
+    assert_eq!(arena.ranking(None)?.arms[0].name, "1");
+    arena.add("2")?;
+    assert_eq!(arena.ranking(None)?, before);
+
+    arena.add("3")?;
+    assert!(shown(&serve(&arena, &all, 500, random)?, "3") > 400);
+    assert_eq!(
+        shown(&serve(&arena, &all.clone().available(&["0", "1", "2"]), 100, random)?, "3"),
+        0
+    );
+    arena.retire("3")?;
+    assert_eq!(
+        shown(&serve(&arena, &all.clone().available(&["0", "1", "3"]), 100, random)?, "3"),
+        0
+    );
+    assert!(arena.ask(&all.clone().available(&["0", "3"])).is_err());
+    assert!(arena.ask(&all.available(&["0", "1", "7"])).is_err());
+    Ok(())
+}
+
+#[test]
+fn a_change_is_noticed_and_followed() -> Result<()> {
+    let arena = arena(&["0", "0.5", "1", "1.5"], 0)?;
+    serve(&arena, &Context::new(), 5000, &mut random(0))?;
+    assert!(arena.changes()?.is_empty());
+    for _ in 0..300 {
+        let ask = arena.ask(&Context::new())?;
+        let winner = if ask.left == "1.5" || (ask.right != "1.5" && ask.right > ask.left) {
+            &ask.right
+        } else {
+            &ask.left
+        };
+        arena.vote(&ask.ticket, Vote::Winner(winner))?;
+    }
+    assert!(!arena.changes()?.is_empty());
+    assert_eq!(arena.ranking(None)?.arms[0].name, "1");
+    Ok(())
+}
+
+#[test]
+fn silence_gains_an_arm_neither_asks_nor_the_lead() -> Result<()> {
+    // How often it leads, and its share of the asks, when its duels are answered with this chance.
+    let outcome = |answered: f64, arms: &[&str], seeds: u64| -> Result<(u64, f64)> {
+        let (mut leads, mut asked) = (0, 0);
+        for seed in 0..seeds {
+            let (arena, random) = (arena(arms, seed)?, &mut random(seed));
+            for _ in 0..1000 {
+                let ask = arena.ask(&Context::new())?;
+                let is_in = shown(std::slice::from_ref(&ask), "0 quiet");
+                asked += is_in;
+                if is_in == 0 || random.chance(answered) {
+                    vote(&arena, &ask, random)?;
+                }
+            }
+            leads += u64::from(arena.ranking(None)?.arms[0].name == "0 quiet");
+        }
+        Ok((leads, asked as f64 / (1000 * seeds) as f64))
+    };
+    // Fair shares are 20 leads, with a standard deviation of 4, and 0.4 of the asks, with one of 0.025.
+    let (leads, share) = outcome(0.5, &["0 a", "0 b", "0 quiet", "0 c", "0 d"], 100)?;
+    assert!(leads <= 28 && share <= 0.45, "{leads}, {share}");
+    let (leads, share) = outcome(0.0, &["1", "0.5", "0 quiet", "-0.5", "-1"], 10)?;
+    assert!(leads == 0 && share < 0.15, "{leads}, {share}");
+    Ok(())
+}
+
+#[test]
+fn its_intervals_cover_and_its_confident_leaders_are_right() -> Result<()> {
+    let (mut covered, mut intervals, mut right, mut confident) = (0, 0, 0, 0);
+    for seed in 0..90 {
+        let (random, spread) = (&mut random(seed), [1.0, 2.0, 4.0][seed as usize % 3]);
+        let arms: Vec<String> =
+            (0..4 + seed % 10).map(|_| (spread * random.uniform()).to_string()).collect();
+        let arena = Arena::in_memory(&ArenaOptions::new().arms(&arms).seed(seed))?;
+        let score = |arm: &str| {
+            arms.iter().map(|other| beats(strength(arm), strength(other))).sum::<f64>()
+                / arms.len() as f64
+        };
+        for votes in [200, 1800] {
+            serve(&arena, &Context::new(), votes, random)?;
+            let ranking = arena.ranking(None)?;
+            intervals += arms.len();
+            covered += ranking
+                .arms
+                .iter()
+                .filter(|arm| (arm.low..=arm.high).contains(&score(&arm.name)))
+                .count();
+            if ranking.arms[0].chance_best > 0.95 {
+                confident += 1;
+                right += usize::from(
+                    arms.iter().all(|arm| strength(arm) <= strength(&ranking.arms[0].name)),
+                );
+                assert!(ranking.expected_loss < 0.005);
+            }
+        }
+    }
+    println!(
+        "{covered} of {intervals} intervals cover, and {right} of {confident} leaders are right"
+    );
+    assert!(10 * covered >= 9 * intervals && covered < intervals);
+    assert!(10 * right >= 9 * confident && confident >= 20);
+    Ok(())
+}
+
+#[test]
+fn segments_are_apart_unless_they_are_pooled() -> Result<()> {
+    let options = ArenaOptions::new().arms(&["0", "1"]).states(&["en", "fr", "de"]);
+    for (options, expected) in [
+        (options.clone(), [1.0, 0.0, 0.0]),
+        (options.clone().pool(&["de", "en"]), [1.0, 0.0, 1.0]),
+        (options.clone().pool_all(), [1.0; 3]),
+    ] {
+        let arena = Arena::in_memory(&options)?;
+        serve(&arena, &Context::new().state("en"), 1, &mut random(0))?;
+        assert_eq!(
+            ["en", "fr", "de"].map(|state| arena.ranking(Some(state)).unwrap().arms[0].votes),
+            expected
+        );
+    }
+    let arena = Arena::in_memory(&options)?;
+    assert!(arena.ask(&Context::new()).is_err() && arena.ask(&Context::new().state("es")).is_err());
+    Ok(())
+}
+
+#[test]
+fn in_a_flow_a_pair_is_chosen_for_where_it_leads() -> Result<()> {
+    // The worst arm alone keeps visitors, and losing one costs more than showing it.
+    let mut flow = DuelTableBuilder::new();
+    flow.add("home", "*", "*", None, 1.0)?.add("home", "0", "*", Some("shop"), 1.0)?;
+    flow.add("shop", "*", "*", None, 1.0)?;
+    let arena =
+        Arena::in_memory(&ArenaOptions::new().arms(&["0", "0.5", "1"]).flow(flow, 2, Some(1.0)))?;
+    arena.add("1.5")?;
+    let random = &mut random(0);
+    assert!(shown(&serve(&arena, &Context::new().state("shop"), 500, random)?, "0") < 150);
+    let asks = serve(&arena, &Context::new(), 500, random)?;
+    assert!(asks.iter().filter(|ask| ask.left == "0").count() > 400);
+    assert!(arena.ask(&Context::new().state("shop").step(0)).is_err());
+    Ok(())
+}
+
+#[test]
+fn a_log_gives_a_warm_start() -> Result<()> {
+    let read = |text: &str| read_preferences(text.as_bytes(), &PreferenceOptions::new());
+    let arena = arena(&["b", "a"], 0)?;
+    assert_eq!(
+        arena.observe_log(
+            &read("winner,loser,count\na,old,80\nold,a,20\nold,b,70\nb,old,30")?,
+            None
+        )?,
+        ["old"]
+    );
+    let ranking = arena.ranking(None)?;
+    assert!(
+        ranking.arms.len() == 2
+            && ranking.arms[0].name == "a"
+            && ranking.arms[0].chance_best > 0.99
+    );
+    assert!(arena.observe_log(&read("0.5 0.6\n0.4 0.5")?, None).is_err());
+    Ok(())
+}

@@ -1,0 +1,95 @@
+//! The options for reading preferences, by the names that experiments and Python give them.
+
+use mdp_core::support::unknown_name;
+use mdp_core::{Error, Key, Options, Result, limits};
+use serde::Deserialize;
+
+use crate::options::PreferenceOptions;
+
+#[derive(Deserialize)]
+struct Keys {
+    left: Option<String>,
+    right: Option<String>,
+    winner: Option<String>,
+    scores: Option<String>,
+    winner_is: Option<String>,
+    top: Option<usize>,
+    unranked: Option<String>,
+    time: Option<String>,
+    windows: Option<usize>,
+}
+
+impl PreferenceOptions {
+    /// The keys that [`from_options`](Self::from_options) takes.
+    pub fn keys() -> Vec<Key> {
+        vec![
+            Key::text("left", "The log's column for one arm."),
+            Key::text("right", "The log's column for the other arm."),
+            Key::text("winner", "The log's column for the outcome."),
+            Key::text("scores", "The log's two columns of scores, such as `\"home,away\"`."),
+            Key::choice(
+                "winner_is",
+                &["name", "side"],
+                "How to read an outcome that could be either.",
+            ),
+            Key::whole(
+                "top",
+                2..=limits::ARMS as u64,
+                "Keeps only this many of the most compared arms.",
+            ),
+            Key::choice(
+                "unranked",
+                &["skip", "last"],
+                "What a ballot says about the items that it leaves out; `skip` by default.",
+            ),
+            Key::text("time", "The log's column of dates, for a replay."),
+            Key::whole("windows", 1..=100_000, "The phases that a replay cuts the log into."),
+        ]
+    }
+
+    /// These options by name, such as `left` or `top`.
+    pub fn from_options(given: &Options) -> Result<Self> {
+        let known = Self::keys();
+        for (name, value) in given.iter() {
+            let key = known.iter().find(|key| key.name() == name);
+            key.ok_or_else(|| unknown_name("key", name, known.iter().map(Key::name)))?
+                .check(value)?;
+        }
+        let keys: Keys = given.parse()?;
+        let mut options = Self::new();
+        if let Some(column) = &keys.left {
+            options = options.left(column);
+        }
+        if let Some(column) = &keys.right {
+            options = options.right(column);
+        }
+        if let Some(column) = &keys.winner {
+            options = options.winner(column);
+        }
+        if let Some(text) = &keys.scores {
+            let two = || {
+                Error::invalid(format!(
+                    "`scores` is \"{text}\", but must be two columns, such as \"home,away\""
+                ))
+            };
+            let (left, right) = text.split_once(',').ok_or_else(two)?;
+            options = options.scores(left.trim(), right.trim());
+        }
+        if let Some(kind) = &keys.winner_is {
+            options = options.winner_is(kind.parse()?);
+        }
+        if let Some(arms) = keys.top {
+            options = options.top(arms);
+        }
+        if let Some(rule) = &keys.unranked {
+            options = options.unranked(rule.parse()?);
+        }
+        if let Some(column) = &keys.time {
+            options = options.time(column);
+        }
+        if let Some(windows) = keys.windows {
+            options = options.windows(windows);
+        }
+        Ok(options)
+    }
+}

@@ -1,0 +1,163 @@
+//! An arena, called without the GIL.
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use advmdp_arena::{ArenaOptions, Context};
+use advmdp_formats::support::spelling;
+use advmdp_formats::{PreferenceOptions, read_duel_mdp};
+use preference::DuelTableBuilder;
+use pyo3::prelude::*;
+
+use crate::convert::{Result, Scalars, to_options, to_vote};
+use crate::source::Source;
+
+#[derive(FromPyObject)]
+enum Transitions {
+    Rows(Vec<(String, String, String, Option<String>, f64)>),
+    /// A file's name and its bytes.
+    File(String, Vec<u8>),
+}
+
+impl Transitions {
+    fn into_table(self) -> mdp_core::Result<DuelTableBuilder> {
+        match self {
+            Self::File(name, bytes) => {
+                Ok(read_duel_mdp(&bytes[..]).map_err(|error| error.at(name))?.into())
+            }
+            Self::Rows(rows) => {
+                let mut table = DuelTableBuilder::new();
+                for (state, left, right, next, probability) in &rows {
+                    table.add(state, left, right, next.as_deref(), *probability)?;
+                }
+                Ok(table)
+            }
+        }
+    }
+}
+
+/// The keys of the dict that `advmdp.Arena` makes from its arguments.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Arguments {
+    arms: Vec<String>,
+    seed: u64,
+    states: Vec<String>,
+    /// `None` pools all the states.
+    groups: Option<Vec<Vec<String>>>,
+    flow: Option<(Transitions, usize, Option<f64>)>,
+    same_arm: bool,
+    expires_after: Duration,
+}
+
+/// A name, a Borda score, its interval, the chance of being best, and the votes.
+type Standing = (String, f64, f64, f64, f64, f64);
+
+#[pyclass(frozen, module = "advmdp._native")]
+pub(crate) struct Arena(advmdp_arena::Arena);
+
+#[pymethods]
+impl Arena {
+    #[new]
+    fn new(py: Python<'_>, path: Option<PathBuf>, given: Arguments) -> Result<Self> {
+        let mut options =
+            ArenaOptions::new().arms(&given.arms).seed(given.seed).states(&given.states);
+        options = options.same_arm(given.same_arm).expires_after(given.expires_after);
+        options = match given.groups {
+            Some(groups) => groups.iter().fold(options, |options, group| options.pool(group)),
+            None => options.pool_all(),
+        };
+        if let Some((transitions, horizon, ended_loss)) = given.flow {
+            options = options.flow(transitions.into_table()?, horizon, ended_loss);
+        }
+        Ok(Self(py.detach(|| match path {
+            Some(path) => advmdp_arena::Arena::open(path, &options),
+            None => advmdp_arena::Arena::in_memory(&options),
+        })?))
+    }
+
+    fn ask(
+        &self,
+        py: Python<'_>,
+        state: Option<&str>,
+        step: Option<usize>,
+        available: Option<Vec<String>>,
+    ) -> Result<(String, String, String, f64)> {
+        let context = state.into_iter().fold(Context::new(), Context::state);
+        let context = step.into_iter().fold(context, Context::step);
+        let context = available.iter().fold(context, |context, arms| context.available(arms));
+        let ask = py.detach(|| self.0.ask(&context))?;
+        Ok((ask.ticket, ask.left, ask.right, ask.probability))
+    }
+
+    fn vote(&self, py: Python<'_>, ticket: &str, winner: Option<&str>, tie: bool) -> Result<()> {
+        Ok(py.detach(|| self.0.vote(ticket, to_vote(winner, tie)))?)
+    }
+
+    fn observe(
+        &self,
+        py: Python<'_>,
+        state: Option<&str>,
+        arms: [String; 2],
+        winner: Option<&str>,
+        tie: bool,
+    ) -> Result<()> {
+        Ok(py.detach(|| self.0.observe(state, &arms[0], &arms[1], to_vote(winner, tie)))?)
+    }
+
+    /// The arms that joined as retired ones, and the reader's notes.
+    fn observe_log(
+        &self,
+        py: Python<'_>,
+        log: Source,
+        state: Option<&str>,
+        options: Scalars,
+    ) -> Result<(Vec<String>, Vec<String>)> {
+        let options = PreferenceOptions::from_options(&to_options(options))?;
+        py.detach(|| {
+            let log = log.read(&options)?;
+            Ok((self.0.observe_log(&log, state)?, log.notes().to_vec()))
+        })
+    }
+
+    fn add(&self, py: Python<'_>, arm: &str) -> Result<()> {
+        Ok(py.detach(|| self.0.add(arm))?)
+    }
+
+    fn retire(&self, py: Python<'_>, arm: &str) -> Result<()> {
+        Ok(py.detach(|| self.0.retire(arm))?)
+    }
+
+    fn arms(&self, py: Python<'_>) -> Result<Vec<String>> {
+        Ok(py.detach(|| self.0.arms())?)
+    }
+
+    /// Those of `arms` that it has never had.
+    fn strangers(&self, py: Python<'_>, arms: Vec<String>) -> Result<Vec<String>> {
+        let known = [self.arms(py)?, self.retired(py)?].concat();
+        let is_known = |arm: &String| spelling(arm).is_ok_and(|arm| known.contains(&arm));
+        Ok(arms.into_iter().filter(|arm| !is_known(arm)).collect())
+    }
+
+    fn retired(&self, py: Python<'_>) -> Result<Vec<String>> {
+        Ok(py.detach(|| self.0.retired())?)
+    }
+
+    fn ranking(&self, py: Python<'_>, state: Option<&str>) -> Result<(Vec<Standing>, f64)> {
+        let ranking = py.detach(|| self.0.ranking(state))?;
+        let arms = ranking
+            .arms
+            .into_iter()
+            .map(|arm| (arm.name, arm.borda, arm.low, arm.high, arm.chance_best, arm.votes));
+        Ok((arms.collect(), ranking.expected_loss))
+    }
+
+    fn changes(&self, py: Python<'_>) -> Result<Vec<(SystemTime, String, String)>> {
+        let changes = py.detach(|| self.0.changes())?;
+        Ok(changes.into_iter().map(|change| (change.time, change.state, change.arm)).collect())
+    }
+
+    fn export(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
+        Ok(py.detach(|| self.0.export_to(path))?)
+    }
+}
