@@ -5,8 +5,10 @@ Usage: real_data.py BINARY FOLDER, where FOLDER holds cases/real_data.json and d
 """
 
 import argparse
+import csv
 import json
 import math
+import random
 import subprocess
 import sys
 import tempfile
@@ -58,6 +60,33 @@ def check_rank(binary: Path, file: Path, case: Json) -> Iterator[str]:
     yield from differences("the winner's score", scores.get(found["borda_winner"], math.nan), best)
 
 
+def check_ratings(binary: Path, file: Path, ratings: Json) -> Iterator[str]:
+    """The ways in which `rank` misses these ratings: on the file, and with its outcomes redrawn."""
+    for arm in answer(binary, ["rank", str(file)])["arms"]:
+        found = arm["rating"], (arm["rating_high"] - arm["rating"]) / 1.959964
+        if math.dist(found, ratings[arm["name"]]) > 1e-5:
+            yield f"{arm['name']} has {found}, not {ratings[arm['name']]}"
+    with file.open(encoding="utf-8", newline="") as lines:
+        pairs = [(row["left"], row["right"]) for row in csv.DictReader(lines)]
+    truth = {name: rating for name, (rating, _) in ratings.items()}
+    firsts, covered, draw = 0, 0, random.Random(0)
+    with tempfile.TemporaryDirectory() as folder:
+        for _ in range(50):
+            with Path(folder, "log.csv").open("w", encoding="utf-8", newline="") as log:
+                writer = csv.writer(log)
+                writer.writerow(["winner", "loser"])
+                for i, j in pairs:
+                    wins = draw.random() < 1 / (1 + math.exp(truth[j] - truth[i]))
+                    writer.writerow([i, j] if wins else [j, i])
+            arms = answer(binary, ["rank", log.name])["arms"]
+            firsts += truth[max(arms, key=lambda arm: arm["rating"])["name"]] == max(truth.values())
+            covered += sum(a["rating_low"] <= truth[a["name"]] <= a["rating_high"] for a in arms)
+    coverage = covered / (50 * len(truth))
+    print(f"redrawn: the best arm is first {firsts} times in 50, and {coverage:.1%} are covered")
+    if firsts < 35 or not 0.92 <= coverage <= 0.98:
+        yield "the redrawn logs miss their targets"
+
+
 def check_tracker(binary: Path, ratings: Json) -> Iterator[str]:
     """The ways in which `tracker` misses its targets on arms with these Bradley-Terry ratings."""
     values = [rating for rating, _ in ratings.values()]
@@ -97,6 +126,10 @@ def main() -> int:
             print(f"{command} {case['file']}: {'; '.join(faults) or 'ok'}")
             failed |= bool(faults)
     ratings = json.loads((arguments.folder / "cases" / "ratings.json").read_text(encoding="utf-8"))
+    log = arguments.folder / "data" / ratings["file"]
+    faults = list(check_ratings(arguments.binary.resolve(), log, ratings["arms"]))
+    print(f"ratings: {'; '.join(faults) or 'ok'}")
+    failed |= bool(faults)
     faults = list(check_tracker(arguments.binary.resolve(), ratings["arms"]))
     print(f"tracker on the rated arms: {'; '.join(faults) or 'ok'}")
     return int(failed or bool(faults))

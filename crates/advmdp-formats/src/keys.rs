@@ -1,7 +1,7 @@
 //! The options for reading preferences, by the names that experiments and Python give them.
 
 use mdp_core::support::unknown_name;
-use mdp_core::{Error, Key, Options, Result, limits};
+use mdp_core::{Error, Key, Options, Result, ensure, limits};
 use serde::Deserialize;
 
 use crate::options::PreferenceOptions;
@@ -12,6 +12,12 @@ struct Keys {
     right: Option<String>,
     winner: Option<String>,
     scores: Option<String>,
+    loser: Option<String>,
+    wins: Option<String>,
+    counts: Option<String>,
+    outcomes: Option<String>,
+    repeat: Option<String>,
+    by: Option<String>,
     winner_is: Option<String>,
     top: Option<usize>,
     unranked: Option<String>,
@@ -27,6 +33,21 @@ impl PreferenceOptions {
             Key::text("right", "The log's column for the other arm."),
             Key::text("winner", "The log's column for the outcome."),
             Key::text("scores", "The log's two columns of scores, such as `\"home,away\"`."),
+            Key::text("loser", "The column for the losing arm, in a log of winners and losers."),
+            Key::text(
+                "wins",
+                "The log's two columns that count each arm's wins, such as `\"w1,w2\"`.",
+            ),
+            Key::choice("counts", &["false", "true"], "Whether a square holds counts of wins."),
+            Key::text(
+                "outcomes",
+                "The log's words for a left win, a right win and perhaps a tie, such as `\"1,2,X\"`.",
+            ),
+            Key::text(
+                "repeat",
+                "The log's column that multiplies each row, or `none`; by default `count` or `weight`.",
+            ),
+            Key::text("by", "The log's column of segments, whose values become the states."),
             Key::choice(
                 "winner_is",
                 &["name", "side"],
@@ -67,13 +88,32 @@ impl PreferenceOptions {
             options = options.winner(column);
         }
         if let Some(text) = &keys.scores {
-            let two = || {
-                Error::invalid(format!(
-                    "`scores` is \"{text}\", but must be two columns, such as \"home,away\""
-                ))
-            };
-            let (left, right) = text.split_once(',').ok_or_else(two)?;
-            options = options.scores(left.trim(), right.trim());
+            let [left, right] = two_columns("scores", text)?;
+            options = options.scores(left, right);
+        }
+        if let Some(column) = &keys.loser {
+            options = options.loser(column);
+        }
+        if let Some(text) = &keys.wins {
+            let [left, right] = two_columns("wins", text)?;
+            options = options.wins(left, right);
+        }
+        if keys.counts.as_deref() == Some("true") {
+            options = options.counts();
+        }
+        if let Some(text) = &keys.outcomes {
+            let words: Vec<&str> = text.split(',').collect();
+            ensure!(
+                matches!(words.len(), 2 | 3),
+                "`outcomes` is \"{text}\", but must be two or three words, such as \"1,2,X\""
+            );
+            options = options.outcomes(words[0], words[1], words.get(2).copied());
+        }
+        if let Some(column) = keys.repeat.as_deref() {
+            options = options.repeat((column != "none").then_some(column));
+        }
+        if let Some(column) = &keys.by {
+            options = options.by(column);
         }
         if let Some(kind) = &keys.winner_is {
             options = options.winner_is(kind.parse()?);
@@ -91,5 +131,14 @@ impl PreferenceOptions {
             options = options.windows(windows);
         }
         Ok(options)
+    }
+}
+
+fn two_columns<'a>(key: &str, text: &'a str) -> Result<[&'a str; 2]> {
+    match text.split_once(',').map(|(left, right)| [left.trim(), right.trim()]) {
+        Some([left, right]) if left != right => Ok([left, right]),
+        _ => Err(Error::invalid(format!(
+            "`{key}` is \"{text}\", but must be two columns, such as \"home,away\""
+        ))),
     }
 }

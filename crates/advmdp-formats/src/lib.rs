@@ -1,4 +1,5 @@
-//! Readers for MDP tables, preference matrices, comparison logs and PrefLib ballots.
+//! Readers for MDP tables, preference matrices, comparison logs and PrefLib ballots, and the
+//! [`Ranking`] of the arms in them.
 //!
 //! Each takes any reader, and tells the format, the header and the separator from the content. A
 //! file as a spreadsheet saves it reads like a clean one. One that could mean two things is an
@@ -29,6 +30,7 @@ mod logs;
 mod matrices;
 mod options;
 mod preferences;
+mod ranking;
 mod read;
 mod rows;
 #[doc(hidden)]
@@ -39,6 +41,8 @@ mod text;
 pub use options::{PreferenceOptions, Unranked, WinnerIs};
 pub use preferences::entries::Preferences;
 pub use preferences::standings::Standings;
+pub use ranking::board::{Board, Ranked, Scale};
+pub use ranking::parts::Ranking;
 pub use read::read_preferences;
 pub use tables::mdp::{DuelMdpFile, MdpFile, read_duel_mdp, read_mdp};
 

@@ -58,6 +58,13 @@ pub struct PreferenceOptions {
     pub(crate) right: Option<String>,
     pub(crate) winner: Option<String>,
     pub(crate) scores: Option<[String; 2]>,
+    pub(crate) loser: Option<String>,
+    pub(crate) wins: Option<[String; 2]>,
+    pub(crate) counts: bool,
+    pub(crate) outcomes: Option<Vec<String>>,
+    /// `Some(None)` turns weights off.
+    pub(crate) repeat: Option<Option<String>>,
+    pub(crate) by: Option<String>,
     pub(crate) winner_is: Option<WinnerIs>,
     pub(crate) top: Option<usize>,
     pub(crate) unranked: Option<Unranked>,
@@ -89,6 +96,38 @@ impl PreferenceOptions {
     /// Names the columns of the two arms' scores, in place of a winner. The higher score wins.
     pub fn scores(self, left: &str, right: &str) -> Self {
         Self { scores: Some([left.to_owned(), right.to_owned()]), ..self }
+    }
+
+    /// Names the column of the losing arm, in a log of winners and losers.
+    pub fn loser(self, column: &str) -> Self {
+        Self { loser: Some(column.to_owned()), ..self }
+    }
+
+    /// Names the columns that count each arm's wins, in place of a winner.
+    pub fn wins(self, left: &str, right: &str) -> Self {
+        Self { wins: Some([left.to_owned(), right.to_owned()]), ..self }
+    }
+
+    /// Says that a square holds how often each row's arm beat each column's, and not probabilities.
+    pub fn counts(self) -> Self {
+        Self { counts: true, ..self }
+    }
+
+    /// Gives the words of the winner column for a win on the left, a win on the right and a tie.
+    pub fn outcomes(self, left: &str, right: &str, tie: Option<&str>) -> Self {
+        let words = [left, right].into_iter().chain(tie).map(|word| word.trim().to_lowercase());
+        Self { outcomes: Some(words.collect()), ..self }
+    }
+
+    /// Names the column that multiplies each row. With `None` every row counts once, whatever its
+    /// columns are called.
+    pub fn repeat(self, column: Option<&str>) -> Self {
+        Self { repeat: Some(column.map(str::to_owned)), ..self }
+    }
+
+    /// Names a column of segments, such as a language, whose values become the states.
+    pub fn by(self, column: &str) -> Self {
+        Self { by: Some(column.to_owned()), ..self }
     }
 
     /// Says how to read a winner that could be either a name or a side.
@@ -127,8 +166,21 @@ impl PreferenceOptions {
             "give either `winner` or `scores`, not both"
         );
         ensure!(
+            self.wins.is_none() || self.winner.is_none() && self.scores.is_none(),
+            "give only one of `winner`, `scores` and `wins`"
+        );
+        ensure!(
+            self.outcomes.is_none() || self.winner_is != Some(WinnerIs::Name),
+            "`outcomes` are sides, so `winner_is` can't be `name`"
+        );
+        let words = self.outcomes.as_deref().unwrap_or_default();
+        ensure!(
+            (0..words.len()).all(|at| !words[..at].contains(&words[at])),
+            "the `outcomes` must differ"
+        );
+        ensure!(
             self.time.is_some() == self.windows.is_some(),
-            "a replay needs both `time`, a column, and `windows`, the number of phases"
+            "a replay needs both `time`, a column, and `windows`, how many to cut the log into"
         );
         ensure!(self.windows != Some(0), "`windows` is 0, but must be at least 1");
         let top = self.top.unwrap_or(2);
@@ -143,6 +195,12 @@ impl PreferenceOptions {
             ("right", self.right.is_some()),
             ("winner", self.winner.is_some()),
             ("scores", self.scores.is_some()),
+            ("loser", self.loser.is_some()),
+            ("wins", self.wins.is_some()),
+            ("counts", self.counts),
+            ("outcomes", self.outcomes.is_some()),
+            ("repeat", self.repeat.is_some()),
+            ("by", self.by.is_some()),
             ("winner_is", self.winner_is.is_some()),
             ("top", self.top.is_some()),
             ("unranked", self.unranked.is_some()),

@@ -20,12 +20,19 @@ use crate::rows::header::Kind;
 /// except in a replay, which keeps a count for each pair at each different time.
 pub fn read_preferences(reader: impl Read, options: &PreferenceOptions) -> Result<Preferences> {
     options.check()?;
-    match open(reader, &[Kind::Outcomes, Kind::Scores, Kind::Pairs, Kind::Winners], options)? {
+    match open(
+        reader,
+        &[Kind::Outcomes, Kind::Scores, Kind::Wins, Kind::Pairs, Kind::Winners],
+        options,
+    )? {
         Format::Ballots(head, rest) => preflib::read(head, rest, options),
+        Format::OldBallots(head, rest) => preflib::read_old(head, rest, options),
         Format::Headless(file) => square::read(file, options),
         Format::Table(rows) => match rows.kind {
             Kind::Pairs => pairs::read(*rows, options),
-            Kind::Outcomes | Kind::Scores | Kind::Winners => duels::read(*rows, options),
+            Kind::Outcomes | Kind::Scores | Kind::Wins | Kind::Winners => {
+                duels::read(*rows, options)
+            }
             Kind::Mdp | Kind::DuelMdp => Err(Error::invalid(format!(
                 "this is {}, which holds transitions, not preferences",
                 rows.kind.title()

@@ -5,6 +5,7 @@ use mdp_core::{Result, lend};
 use crate::Preferences;
 pub use crate::preferences::entries::PairResults;
 pub use crate::text::cells::as_text;
+pub use crate::text::markup::{Column, Page};
 
 /// `name` in the one spelling that every file gives it.
 pub fn spelling(name: &str) -> Result<String> {

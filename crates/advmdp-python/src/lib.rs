@@ -9,6 +9,7 @@ mod experiment;
 mod learner;
 mod live;
 mod mdp;
+mod rank;
 mod results;
 mod setting;
 mod simulator;
@@ -24,6 +25,8 @@ mod _native {
     use crate::live::{Agent, Episode, read_checkpoint};
     #[pymodule_export]
     use crate::mdp::{Mdp, Table};
+    #[pymodule_export]
+    use crate::rank::rank;
     #[pymodule_export]
     use crate::results::Results;
     #[pymodule_export]

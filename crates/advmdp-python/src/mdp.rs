@@ -98,10 +98,11 @@ impl Mdp {
         &self,
         py: Python<'py>,
         eta: Option<f64>,
+        discount: f64,
         states: HashMap<String, usize>,
         actions: HashMap<String, usize>,
     ) -> Result<(f64, Array<'py>, Array<'py>)> {
-        let (layout, mdp, losses) = (self.0.layout(), &self.0.mdps()[0], &self.0.losses()[0]);
+        let (layout, mdp) = (self.0.layout(), &self.0.mdps()[0]);
         let solve = || -> mdp_core::Result<_> {
             let [width, depth] =
                 [&states, &actions].map(|axis| axis.values().max().map_or(0, |last| last + 1));
@@ -111,7 +112,8 @@ impl Mdp {
                 entries,
                 MOST_ENTRIES,
             )?;
-            let Optimum { value, policy, .. } = occupancy::solve(mdp, losses, eta)?;
+            let Optimum { value, policy, .. } =
+                occupancy::solve(mdp, &self.0.discounted_losses(discount)?[0], eta)?;
             let occupancy = mdp.occupancy(&policy)?;
             let mut dense = (vec![0.0; entries as usize], vec![0.0; entries as usize]);
             for state in layout.states().filter(|&state| !layout.is_ended(state)) {

@@ -42,7 +42,7 @@ pub(crate) fn table(header: &[&str], rows: &[Vec<String>]) -> String {
         .chain(rows)
         .map(|row| row.iter().map(|cell| printable(cell)).collect())
         .collect();
-    let is_number = |cell: &str| cell.replace(',', "").parse::<f64>().is_ok();
+    let is_number = |cell: &str| cell.is_empty() || cell.replace(',', "").parse::<f64>().is_ok();
     let columns: Vec<(usize, bool)> = (0..header.len())
         .map(|column| {
             let cells = || lines.iter().filter_map(|line| line.get(column));

@@ -30,8 +30,8 @@ enum Command {
     Example(example::Arguments),
     /// Finds the best policy of an MDP table, and its value
     Solve(solve::Arguments),
-    /// Ranks arms by Borda score from a log, a matrix, a table or ballots
-    Rank(rank::Arguments),
+    /// Rates and ranks the arms of a log, an arena, a matrix, a table or ballots
+    Rank(Box<rank::Arguments>),
 }
 
 fn execute(command: Command) -> Result<()> {
@@ -40,7 +40,7 @@ fn execute(command: Command) -> Result<()> {
         Command::Report(arguments) => report::run(arguments),
         Command::Example(arguments) => example::run(arguments),
         Command::Solve(arguments) => solve::run(arguments),
-        Command::Rank(arguments) => rank::run(arguments),
+        Command::Rank(arguments) => rank::run(*arguments),
     }
 }
 

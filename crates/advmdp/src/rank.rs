@@ -1,16 +1,11 @@
-//! `advmdp rank`: Borda scores and winners from a file of preferences.
+//! `advmdp rank`: ratings, Borda scores and winners from a file of preferences.
 
 use std::path::PathBuf;
 
-use advmdp_formats::{PreferenceOptions, Standings, Unranked, WinnerIs};
-use mdp_core::{Error, ErrorKind, Result};
-use preference::Arm;
-use serde_json::{Value, json};
+use advmdp_formats::{Board, PreferenceOptions, Ranking, Scale, Unranked, WinnerIs};
+use mdp_core::{Error, Options, Result};
 
 use crate::console;
-
-/// Arms named on one line of winners.
-const MOST_NAMED: usize = 10;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -25,180 +20,129 @@ pub(crate) struct Arguments {
     /// The column that says who won
     #[arg(long, value_name = "COL", conflicts_with = "scores")]
     winner: Option<String>,
+    /// The column of the losing arm, in a log of winners and losers
+    #[arg(long, value_name = "COL")]
+    loser: Option<String>,
     /// The columns of the left and the right arm's scores; the higher wins
     #[arg(long, value_name = "COL,COL", value_parser = two_columns)]
-    scores: Option<(String, String)>,
+    scores: Option<String>,
+    /// The columns that count the left and the right arm's wins
+    #[arg(long, value_name = "COL,COL", value_parser = two_columns)]
+    wins: Option<String>,
+    /// Read a square as how often each row's arm beat each column's
+    #[arg(long)]
+    counts: bool,
+    /// The winner column's words for a left win, a right win and a tie
+    #[arg(long, value_name = "LEFT,RIGHT[,TIE]", allow_hyphen_values = true)]
+    outcomes: Option<String>,
     /// How to read a winner that could be either an arm's name or a side
     #[arg(long, value_name = "name|side")]
     winner_is: Option<WinnerIs>,
+    /// The column that multiplies each row [default: `count` or `weight`]
+    #[arg(long, value_name = "COL|none")]
+    repeat: Option<String>,
     /// Keep only the N arms with the most duels
     #[arg(long, value_name = "N")]
     top: Option<usize>,
     /// What becomes of the items that a ballot leaves out [default: skip]
     #[arg(long, value_name = "skip|last")]
     unranked: Option<Unranked>,
-    /// Rank in this state alone [default: all rows together]
+    /// Rank in this state, or this segment of --by, alone [default: all rows together]
     #[arg(long, allow_negative_numbers = true)]
     state: Option<String>,
-    /// Print the scores and the winners as JSON
+    /// Also rank for each value of this column
+    #[arg(long, value_name = "COL")]
+    by: Option<String>,
+    /// The column of times, for --windows
+    #[arg(long, value_name = "COL", requires = "windows")]
+    time: Option<String>,
+    /// Also rank in each of N windows of time, which hold equal numbers of votes
+    #[arg(long, value_name = "N", requires = "time")]
+    windows: Option<usize>,
+    /// Show ratings on the Elo scale, in the table and the page
+    #[arg(long)]
+    elo: bool,
+    /// Write a page with the intervals, who beats whom, and the ratings over time
+    #[arg(long, value_name = "FILE.html")]
+    out: Option<PathBuf>,
+    /// Print the ratings, the scores and the winners as JSON
     #[arg(long)]
     json: bool,
 }
 
-fn two_columns(text: &str) -> Result<(String, String)> {
+fn two_columns(text: &str) -> Result<String> {
     match text.split(',').collect::<Vec<_>>()[..] {
-        [left, right] if left != right => Ok((left.to_owned(), right.to_owned())),
+        [left, right] if left != right => Ok(text.to_owned()),
         _ => Err(Error::invalid("expected two different columns, as in score1,score2")),
     }
 }
 
 impl Arguments {
-    fn options(&self) -> PreferenceOptions {
-        let options = PreferenceOptions::new();
-        let options = self.left.as_deref().into_iter().fold(options, PreferenceOptions::left);
-        let options = self.right.as_deref().into_iter().fold(options, PreferenceOptions::right);
-        let options = self.winner.as_deref().into_iter().fold(options, PreferenceOptions::winner);
+    fn options(&self) -> Result<PreferenceOptions> {
+        let mut keys = Options::new().with("counts", self.counts.to_string().as_str());
+        for (key, text) in [
+            ("left", &self.left),
+            ("right", &self.right),
+            ("winner", &self.winner),
+            ("loser", &self.loser),
+            ("scores", &self.scores),
+            ("wins", &self.wins),
+            ("outcomes", &self.outcomes),
+            ("repeat", &self.repeat),
+            ("by", &self.by),
+            ("time", &self.time),
+        ] {
+            if let Some(text) = text {
+                keys = keys.with(key, text.as_str());
+            }
+        }
+        let options = PreferenceOptions::from_options(&keys)?;
         let options = self.winner_is.into_iter().fold(options, PreferenceOptions::winner_is);
         let options = self.top.into_iter().fold(options, PreferenceOptions::top);
-        let options = self.unranked.into_iter().fold(options, PreferenceOptions::unranked);
-        self.scores.iter().fold(options, |options, (left, right)| options.scores(left, right))
+        let options = self.windows.into_iter().fold(options, PreferenceOptions::windows);
+        Ok(self.unranked.into_iter().fold(options, PreferenceOptions::unranked))
     }
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    let in_file = |error: Error| error.at(arguments.file.display());
-    let preferences = advmdp_arena::read_votes(&arguments.file, &arguments.options())?;
-    preferences.notes().iter().for_each(|note| console::note(note));
-    match (&arguments.state, preferences.states()) {
-        (None, []) => {}
-        (None, _) => {
-            console::note("the rows of all states are taken together; --state ranks in one")
-        }
-        (Some(state), states) if states.contains(state) => {}
-        (Some(state), states) => {
-            return Err(in_file(mdp_core::support::unknown_name("state", state, states)));
-        }
-    }
-    let standings = preferences.standings(arguments.state.as_deref()).map_err(in_file)?;
-    let ranking = Ranking::new(preferences.arms(), &standings);
+    let (options, scale) =
+        (arguments.options()?, if arguments.elo { Scale::Elo } else { Scale::LogOdds });
+    let file = advmdp_arena::read_votes(&arguments.file, &options)?;
+    let ranking = Ranking::new(&file, &options, arguments.state.as_deref())
+        .map_err(|error| error.at(arguments.file.display()))?;
+    ranking.notes().iter().for_each(|note| console::note(note));
     if let Some(warning) = ranking.warning() {
         console::say(&format!("warning: {warning}"));
     }
-    console::print(&if arguments.json {
-        format!("{:#}", ranking.json())
-    } else {
-        ranking.text()?
-    })
+    if let Some(out) = &arguments.out {
+        let name = arguments.file.file_name().unwrap_or_default().to_string_lossy();
+        ranking.write_page(out, &format!("Ranking of {name}"), scale)?;
+    }
+    if arguments.json {
+        return console::print(&ranking.to_json());
+    }
+    console::print(&text(ranking.overall(), scale)?)?;
+    let windows =
+        ranking.windows().iter().map(|([from, to], board)| (format!("{from} to {to}"), board));
+    for (title, board) in
+        ranking.segments().iter().map(|(name, board)| (name.clone(), board)).chain(windows)
+    {
+        console::print(&format!(
+            "\n== {} ==\n{}",
+            console::printable(&title),
+            text(board, scale)?
+        ))?;
+    }
+    Ok(())
 }
 
-struct Ranking<'a> {
-    names: &'a [String],
-    standings: &'a Standings,
-    scores: Vec<f64>,
-    winners: Vec<Arm>,
-    /// The arms, best first.
-    order: Vec<usize>,
-}
-
-impl<'a> Ranking<'a> {
-    fn new(names: &'a [String], standings: &'a Standings) -> Self {
-        let (scores, winners) =
-            (standings.matrix().borda_scores(), standings.matrix().borda_winners());
-        let order = standings.order().into_iter().map(Arm::index).collect();
-        Self { names, standings, scores, winners, order }
+fn text(board: &Board, scale: Scale) -> Result<String> {
+    let rows = board.table(scale);
+    let mut text =
+        console::table(&Vec::from_iter(rows[0].iter().map(String::as_str)), &rows[1..]) + "\n";
+    for (label, winner) in board.winners()? {
+        text += &format!("\n{:19} {}", format!("{label}:"), console::printable(&winner));
     }
-
-    /// Says so if the pairs without data could, by their results, give another arm the lead.
-    fn warning(&self) -> Option<String> {
-        let (arms, unseen, leader) =
-            (self.names.len(), self.standings.unseen_pairs(), self.order[0]);
-        let rivals = self.standings.possible_leaders().len();
-        let advice = if self.standings.duels().is_some() {
-            " --top N keeps the most compared arms."
-        } else {
-            ""
-        };
-        (rivals > 0).then(|| {
-            format!(
-                "these scores are unreliable. An unseen pair counts as even, which pulls arms with few opponents towards 0.5, and the unseen pairs ({unseen} of {}) could put {rivals} of the other arms level with `{}` or above it.{advice}",
-                arms * (arms - 1) / 2,
-                self.names[leader]
-            )
-        })
-    }
-
-    fn name(&self, arm: Arm) -> &str {
-        &self.names[arm.index()]
-    }
-
-    fn json(&self) -> Value {
-        let arm = |&arm: &usize| {
-            json!({
-                "name": self.names[arm],
-                "borda": self.scores[arm],
-                "duels": self.standings.duels().map(|duels| duels[arm]),
-                "opponents": self.standings.opponents()[arm],
-            })
-        };
-        json!({
-            "arms": self.order.iter().map(arm).collect::<Vec<_>>(),
-            "unseen_pairs": self.standings.unseen_pairs(),
-            "borda_winner": self.names[self.order[0]],
-            "condorcet_winner": self.standings.matrix().condorcet_winner().map(|arm| self.name(arm)),
-        })
-    }
-
-    fn text(&self) -> Result<String> {
-        let row = |(place, &arm): (usize, &usize)| {
-            let mut row = vec![
-                (place + 1).to_string(),
-                self.names[arm].clone(),
-                format!("{:.4}", self.scores[arm]),
-                self.standings.opponents()[arm].to_string(),
-            ];
-            row.extend(
-                self.standings.duels().map(|duels| ((duels[arm] * 1e6).round() / 1e6).to_string()),
-            );
-            row
-        };
-        let rows: Vec<_> = self.order.iter().enumerate().map(row).collect();
-        let header = &["rank", "arm", "Borda", "opponents", "duels"][..rows[0].len()];
-        let matrix = self.standings.matrix();
-        let named = |arms: &[Arm]| joined(arms.iter().map(|&arm| self.name(arm).to_owned()));
-        Ok(format!(
-            "{}\n\nBorda winner:       {}\nCondorcet winner:   {}\nCopeland winner:    {}\nvon Neumann winner: {}",
-            console::table(header, &rows),
-            named(&self.winners),
-            matrix
-                .condorcet_winner()
-                .map_or("none (no arm beats every other)", |arm| self.name(arm)),
-            named(&matrix.copeland_winners()),
-            self.von_neumann()?
-        ))
-    }
-
-    fn von_neumann(&self) -> Result<String> {
-        let shares = match self.standings.matrix().von_neumann_winner() {
-            // The scores stand without it.
-            Err(error) if matches!(error.kind(), ErrorKind::Limit | ErrorKind::Numerical) => {
-                return Ok(format!("not found ({error})"));
-            }
-            shares => shares?,
-        };
-        let mut mixed: Vec<_> =
-            shares.into_iter().zip(self.names).filter(|(share, _)| *share > 1e-9).collect();
-        mixed.sort_by_key(|(share, _)| (-share * 1e9).round() as i64);
-        Ok(match mixed[..] {
-            [(_, name)] => name.clone(),
-            _ => joined(mixed.iter().map(|(share, name)| format!("{name} ({share:.3})"))),
-        })
-    }
-}
-
-fn joined(mut parts: impl Iterator<Item = String>) -> String {
-    let first = parts.by_ref().take(MOST_NAMED).collect::<Vec<_>>().join(", ");
-    match parts.count() {
-        0 => first,
-        more => format!("{first} and {more} more"),
-    }
+    text.extend(board.findings().iter().map(|finding| format!("\n\n{finding}")));
+    Ok(text)
 }

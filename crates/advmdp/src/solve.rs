@@ -22,9 +22,12 @@ pub(crate) struct Arguments {
     /// A table with the columns state, action, next_state, probability, and loss or reward
     #[arg(value_name = "MDP_FILE")]
     file: PathBuf,
-    /// The number of decisions in an episode
-    #[arg(long, value_name = "H")]
-    horizon: usize,
+    /// The number of decisions in an episode [default with --discount: as good as endless]
+    #[arg(long, value_name = "H", required_unless_present = "discount")]
+    horizon: Option<usize>,
+    /// Count step h, from 0, G to the power h times
+    #[arg(long, value_name = "G", allow_negative_numbers = true)]
+    discount: Option<f64>,
     /// Where episodes start [default: the first row's state]
     #[arg(long, value_name = "STATE", allow_negative_numbers = true)]
     start: Option<String>,
@@ -40,7 +43,8 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { file: path, horizon, start, world, eta, json } = arguments;
+    let Arguments { file: path, horizon, discount, start, world, eta, json } = arguments;
+    let horizon = horizon.map_or_else(|| Unrolled::horizon_for(discount.unwrap_or(1.0)), Ok)?;
     ensure!(horizon > 0, "--horizon is 0, but an episode needs at least 1 decision");
     check_limit("steps in --horizon", horizon as f64, limits::HORIZON)?;
     if let Some(eta) = eta {
@@ -53,9 +57,9 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let start = start.as_deref().unwrap_or(file.first_state());
     let unrolled =
         Unrolled::new(std::slice::from_ref(table), &[(start, 1.0)], horizon).map_err(in_file)?;
-    let mdp = &unrolled.mdps()[0];
-    let Optimum { value: loss, policy, .. } = occupancy::solve(mdp, &unrolled.losses()[0], eta)
-        .map_err(|error| match eta {
+    let (mdp, losses) = (&unrolled.mdps()[0], unrolled.discounted_losses(discount.unwrap_or(1.0))?);
+    let Optimum { value: loss, policy, .. } =
+        occupancy::solve(mdp, &losses[0], eta).map_err(|error| match eta {
             Some(eta) => error.at(format_args!("--eta {eta:?}")),
             None => error,
         })?;
@@ -65,10 +69,11 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     }
     let whose =
         eta.map_or("optimal policy".to_owned(), |eta| format!("entropy solution, eta {eta}"));
+    let discount = discount.map_or(String::new(), |discount| format!(" and discount {discount}"));
     // Twelve digits hide the rounding of the sums.
     let value: f64 = format!("{value:.11e}").parse().unwrap_or(value);
     console::print(&format!(
-        "value: {value:?}\n(the expected total {unit} from state {start}, with horizon {horizon}; {whose})\n\n{}",
+        "value: {value:?}\n(the expected total {unit} from state {start}, with horizon {horizon}{discount}; {whose})\n\n{}",
         policy_table(&policy)
     ))
 }

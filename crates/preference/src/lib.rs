@@ -27,6 +27,7 @@ mod estimate;
 mod learners;
 mod live;
 mod model;
+mod rating;
 #[doc(hidden)]
 pub mod support;
 
@@ -51,6 +52,8 @@ pub use model::matrix::PreferenceMatrix;
 pub use model::pair::{Arm, Pair};
 pub use model::table::DuelTableBuilder;
 pub use model::world::duel_world;
+pub use rating::ratings::{Ratings, Uncertainty};
+pub use rating::tally::Tally;
 
 /// The models, the runner and the errors, so that this crate needs no second dependency.
 pub use mdp_core;

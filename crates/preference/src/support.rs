@@ -7,7 +7,8 @@ pub use crate::choice::mix::{Outlook, watch_rate, write_policy};
 pub use crate::estimate::best::chances_best;
 pub use crate::estimate::model::PreferenceModelV1;
 pub use crate::model::table::GivenRow;
-use crate::{DuelTableBuilder, Posterior, PreferenceModel};
+pub use crate::rating::checks::normal_below;
+use crate::{Arm, DuelTableBuilder, Pair, Posterior, PreferenceModel};
 
 lend!(RawDuelTableBuilder for DuelTableBuilder {
     fn given(&self) -> &[GivenRow] = (self);
@@ -15,6 +16,7 @@ lend!(RawDuelTableBuilder for DuelTableBuilder {
 
 lend!(RawPreferenceModel for PreferenceModel {
     fn add_duels(&mut self, pair: [usize; 2], duels: f64, wins: f64) -> () = (self, pair, duels, wins);
+    fn observe_with(&mut self, pair: Pair, outcome: f64, threshold: f64) -> Result<Option<Arm>> = (self, pair, outcome, threshold);
     fn fit_among(&self, among: &[usize]) -> Posterior = (self, among);
     fn store(&self) -> PreferenceModelV1 = (self);
     fn from_stored(arms: usize, stored: PreferenceModelV1) -> Result<Self> = (arms, stored);

@@ -60,6 +60,22 @@ def duels(probabilities: list[list[float]]) -> dict[str, Any]:
     return {"seconds": seconds}
 
 
+def ratings(path: str) -> dict[str, Any]:
+    """The seconds that pandas and evalica take from a log's file to its ratings, and the best."""
+    import evalica
+    import pandas
+
+    sides = {"left": evalica.Winner.X, "right": evalica.Winner.Y, "tie": evalica.Winner.Draw}
+    seconds = float("inf")
+    for _ in range(5):
+        began = time.perf_counter()
+        log = pandas.read_csv(path)
+        result = evalica.bradley_terry(log["left"], log["right"], log["winner"].map(sides))
+        seconds = min(seconds, time.perf_counter() - began)
+    logs = np.log(result.scores)
+    return {"seconds": seconds, "best": float(logs.max() - logs.mean())}
+
+
 if __name__ == "__main__":
     argument = json.loads(sys.argv[2])
-    print(json.dumps(taxi(argument) if sys.argv[1] == "taxi" else duels(argument)))
+    print(json.dumps({"taxi": taxi, "duels": duels, "ratings": ratings}[sys.argv[1]](argument)))

@@ -34,6 +34,8 @@ fn lag(arms: usize) -> usize {
     arms * arms / 1024
 }
 
+/// The share of `tracker`'s watching. The favourite here is two different arms, so it watches itself.
+const WATCH: f64 = 0.2;
 /// An arm counts as silent once its share of answered asks is below this part of the best share.
 const SILENT: f64 = 0.2;
 
@@ -92,7 +94,7 @@ impl Knowledge {
             visits: pool.asks,
             alarms: pool.model.alarms(),
             exploration_rate: 1.0,
-            watch_rate: watch_rate(episodes, self.alarms, calm, horizon),
+            watch_rate: WATCH * watch_rate(episodes, self.alarms, calm, horizon),
             discounts: &pool.discounts(&self.active),
         };
         let (posterior, mut policy) =

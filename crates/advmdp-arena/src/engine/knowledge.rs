@@ -10,6 +10,10 @@ use preference::{Arm, Pair, Posterior, PreferenceModel};
 use super::event::{Event, Meeting, What};
 use super::states::States;
 
+/// The squared number of standard deviations that is an alarm. It is above `tracker`'s, because every
+/// vote here is between different arms, and so is another chance of a false alarm.
+const ALARM: f64 = 30.0;
+
 /// The most changes that are remembered.
 const CHANGES: usize = 1000;
 
@@ -165,7 +169,7 @@ impl Knowledge {
         pool.until_fit -= 1;
         pool.cached.iter_mut().for_each(|(_, votes)| *votes += 1);
         let pair = Pair { left: Arm::new(left), right: Arm::new(right) };
-        if let Some(changed) = pool.model.observe(pair, outcome)? {
+        if let Some(changed) = pool.model.observe_with(pair, outcome, ALARM)? {
             (pool.until_fit, pool.cached) = (0, None);
             (self.alarms, self.last_alarm) = (self.alarms + 1, self.asks);
             self.changes.push_back((time, meeting.state.clone(), changed.index()));

@@ -48,6 +48,8 @@ enum Turns {
 /// One `[[environment.world]]`.
 struct Entry<'a> {
     weight: f64,
+    /// Whether its unseen pairs come from the ratings.
+    fills: bool,
     /// How to read its preferences.
     reading: Options,
     mdp: Option<&'a Input>,
@@ -58,14 +60,15 @@ fn prepare(request: &Request) -> Result<Prepared> {
     let (episodes, keys): (_, Keys) = (request.episodes, request.options.parse()?);
     let entries = request.worlds.iter().map(|(options, world)| {
         let (mdp, preferences) = (world.mdp.as_ref(), world.preferences.as_ref());
-        let (mut weight, mut reading) = (1.0, Options::new());
+        let (mut weight, mut fills, mut reading) = (1.0, false, Options::new());
         for option in options.iter() {
             match option {
                 ("weight", Value::Number(given)) => weight = *given,
+                ("unseen", value) if preferences.is_some() => fills = *value == Value::from("fit"),
                 (key, value) => reading = reading.with(key, value.clone()),
             }
         }
-        Entry { weight, reading, mdp, preferences }
+        Entry { weight, fills, reading, mdp, preferences }
     });
     let entries: Vec<Entry> = entries.collect();
     ensure!(!entries.is_empty(), "`files` needs at least one [[environment.world]]");
@@ -180,7 +183,16 @@ impl Loader<'_> {
         for (entry, input) in entries.iter().filter_map(|entry| Some((entry, entry.preferences?))) {
             let options = PreferenceOptions::from_options(&entry.reading)?;
             let file = input.read(|reader| read_preferences(reader, &options))?;
-            self.note(input, file.notes());
+            let advice = if entry.fills {
+                "are filled in from the ratings"
+            } else {
+                "count as even; `unseen = \"fit\"` fills them in from the ratings"
+            };
+            let notes = file.notes().iter().map(|note| {
+                note.strip_suffix("count as even")
+                    .map_or(note.clone(), |start| format!("{start}{advice}"))
+            });
+            self.note(input, &Vec::from_iter(notes));
             files.push((input, file));
         }
         let arms = files[0].1.arms();
@@ -201,12 +213,13 @@ impl Loader<'_> {
             limits::PAIRS,
         )?;
         let ended_loss = self.keys.ended_loss;
-        let worlds = files.iter().zip(&mdps).map(|((input, file), mdp)| {
+        let worlds = files.iter().zip(&mdps).zip(entries).map(|(((input, file), mdp), entry)| {
+            let matrix = if entry.fills { Preferences::filled_matrix } else { Preferences::matrix };
             if let Some(table) = tables.first() {
                 check_states(file, table).map_err(|error| error.at(input.place()))?;
             }
             let matrix = |window, state| {
-                file.matrix(window, Some(&mdp.layout().state_name(state)), arms)
+                matrix(file, window, Some(&mdp.layout().state_name(state)), arms)
                     .map_err(|error| error.at(input.place()))
             };
             (0..file.windows())

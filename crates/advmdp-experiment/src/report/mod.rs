@@ -3,7 +3,6 @@
 pub(crate) mod axis;
 pub(crate) mod chart;
 pub(crate) mod curves;
-pub(crate) mod markup;
 pub(crate) mod outputs;
 pub(crate) mod page;
 pub(crate) mod plots;

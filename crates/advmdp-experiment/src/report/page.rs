@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use advmdp_formats::support::Column::{Number, Text};
+use advmdp_formats::support::Page;
 use mdp_core::Result;
 
 use super::chart::svg;
-use super::markup::Column::{Number, Text};
-use super::markup::Page;
 use super::plots::{by_problem, curve_row, label, leading_score, sweep_row, sweeps};
 use crate::design::grid::describe;
 use crate::results::finished::{Results, Runs};

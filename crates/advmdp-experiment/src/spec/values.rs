@@ -27,6 +27,12 @@ impl Spec {
             Content::Whole(digits, _) if key.is_text() => Ok(digits.as_str().into()),
             Content::Whole(_, Some(number)) => Ok(Value::Number(*number as f64)),
             Content::Number(number) => Ok(Value::Number(*number)),
+            // A switch is a choice between `true` and `false`, which need no quotes.
+            Content::Other(word)
+                if !key.is_text() && key.check(&word.to_lowercase().as_str().into()).is_ok() =>
+            {
+                Ok(word.to_lowercase().as_str().into())
+            }
             Content::Whole(written, None) | Content::Other(written) => Err(written.as_str()),
             Content::List(_) => Err("a list"),
             Content::Section(_) | Content::Table(_) => Err("a table"),

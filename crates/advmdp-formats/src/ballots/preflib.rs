@@ -5,10 +5,10 @@ use mdp_core::support::check_limit;
 use mdp_core::{Error, Result, ensure, limits};
 
 use crate::options::{PreferenceOptions, Unranked};
-use crate::preferences::entries::{NO_STATE, Preferences};
+use crate::preferences::entries::{Evidence, NO_STATE, Preferences};
 use crate::preferences::wins::{Outcome, Wins, weight};
 use crate::rows::preflib::{ITEM_NAME, field, is_ballot};
-use crate::text::lines::{Line, Text, cell_error, shown, skipped, trim};
+use crate::text::lines::{Line, Text, cell_error, listed, shown, skipped, trim};
 use crate::text::names::name;
 
 #[derive(Default)]
@@ -21,6 +21,7 @@ struct Election {
     /// Whether the header has fixed the items. It is decided at the first ballot.
     is_closed: Option<bool>,
     voters: u64,
+    renamed: Vec<String>,
 }
 
 pub(crate) fn read(
@@ -32,7 +33,7 @@ pub(crate) fn read(
     let mut election = Election::default();
     // The first field of the header may come after a title.
     let start = head.iter().position(|line| is_ballot(&line.text)).unwrap_or(0);
-    let mut notes = Vec::from_iter(skipped(&head[..start]));
+    let notes = Vec::from_iter(skipped(&head[..start]));
     let lines = head.into_iter().skip(start).map(Ok);
     for line in lines.chain(std::iter::from_fn(|| rest.next_line().transpose())) {
         let Line { number, text } = line?;
@@ -43,13 +44,33 @@ pub(crate) fn read(
         }
         .map_err(|error| error.at(format_args!("line {number}")))?;
     }
-    ensure!(election.is_closed.is_some(), "the file has a PrefLib header but no ballots");
-    if let Some(stated) = election.stated_voters.filter(|&stated| stated != election.voters) {
-        let found = election.voters;
-        notes
-            .push(format!("the header says {stated} voters, but the ballots are those of {found}"));
+    election.finish(options, notes)
+}
+
+/// The old layout: the number of items, a line for each, the totals, and ballots like `3,1,{2,4}`.
+pub(crate) fn read_old(
+    head: Vec<Line>,
+    mut rest: Text,
+    options: &PreferenceOptions,
+) -> Result<Preferences> {
+    options.allow("a PrefLib file", &["top", "unranked"])?;
+    let mut election = Election::default();
+    let lines = head.into_iter().map(Ok).chain(std::iter::from_fn(|| rest.next_line().transpose()));
+    for (line, index) in lines.zip(0..) {
+        let Line { number, text } = line?;
+        let (first, others) = text.split_once(',').unwrap_or((&text, ""));
+        match election.stated_items {
+            None => election.describe("NUMBER ALTERNATIVES", first),
+            Some(items) if index <= items => election.name_item(first, trim(others)),
+            Some(items) if index - 1 == items => {
+                election.describe("NUMBER VOTERS", others.split(',').next().unwrap_or_default())
+            }
+            Some(_) => election
+                .vote(&format!("{first}:{others}"), options.unranked == Some(Unranked::Last)),
+        }
+        .map_err(|error| error.at(format_args!("line {number}")))?;
     }
-    election.wins.finish(options.top, None, notes)
+    election.finish(options, Vec::new())
 }
 
 fn whole(cell: &str, what: &str) -> Result<u64> {
@@ -70,8 +91,39 @@ impl Election {
         }
         let Some(item) = key.strip_prefix(ITEM_NAME) else { return Ok(()) };
         ensure!(self.is_closed.is_none(), "an item is named after the first ballot");
-        let name = name(value).map_err(|fault| cell_error(value, fault))?;
-        self.add_item(whole(item, "an item's number")?, &name).map(drop)
+        self.name_item(item, value)
+    }
+
+    /// Ballots go by number, so a name that can't serve is changed, not refused.
+    fn name_item(&mut self, item: &str, given: &str) -> Result<()> {
+        let item = whole(item, "an item's number")?;
+        let is_unfit =
+            |c: char| c.is_control() && !c.is_whitespace() || c == char::REPLACEMENT_CHARACTER;
+        let cleaned = given.replace(is_unfit, "?");
+        let mut name = name(&cleaned).map_or_else(|_| item.to_string(), Into::into);
+        let mut is_changed = cleaned != given || name == item.to_string() && name != given;
+        while self.wins.arms.find(&name).is_some() {
+            (name, is_changed) = (format!("{name} (item {item})"), true);
+        }
+        self.renamed.extend(is_changed.then(|| name.clone()));
+        self.add_item(item, &name).map(drop)
+    }
+
+    fn finish(self, options: &PreferenceOptions, mut notes: Vec<String>) -> Result<Preferences> {
+        ensure!(self.is_closed.is_some(), "the file has a PrefLib header but no ballots");
+        if let Some(stated) = self.stated_voters.filter(|&stated| stated != self.voters) {
+            let found = self.voters;
+            notes.push(format!(
+                "the header says {stated} voters, but the ballots are those of {found}"
+            ));
+        }
+        if !self.renamed.is_empty() {
+            notes.push(format!(
+                "names changed because they were repeated, empty or not printable: {}",
+                listed(&self.renamed)
+            ));
+        }
+        self.wins.finish(options.top, None, Evidence::Ballots, notes)
     }
 
     fn add_item(&mut self, item: u64, name: &str) -> Result<u32> {

@@ -6,6 +6,7 @@ use jiff::fmt::strtime;
 use jiff::tz::Offset;
 use mdp_core::{Error, Result};
 
+use crate::preferences::wins::Replay;
 use crate::rows::cursor::Rows;
 use crate::rows::header::Column;
 use crate::text::lines::{cell_error, shown};
@@ -37,10 +38,12 @@ const OTHER_MEANINGS: [(&str, OtherMeaning); 5] = [
     ("a year and a month", |cell| dotted(cell).and_then(|[year, month]| day(year, month, 1))),
     ("a day, a month and a year", |cell| packed(cell).and_then(|[d, m, y]| day(y, m, d))),
     ("a month, a day and a year", |cell| packed(cell).and_then(|[m, d, y]| day(y, m, d))),
-    ("epoch seconds and milliseconds", |cell| match cell.parse().ok()? {
-        seconds @ 1_000_000_000..4_000_000_000 => Some(seconds * 1000),
-        milliseconds @ 1_000_000_000_000..4_000_000_000_000 => Some(milliseconds),
-        _ => None,
+    ("epoch seconds and milliseconds, or finer units", |cell| {
+        let value = read(cell)?.instants[0]?;
+        let mut nanoseconds = [0, 3, 6, 9].into_iter().map(|digits| value / 10_i128.pow(digits));
+        nanoseconds
+            .find(|at| (3 * 10_i128.pow(17)..4 * 10_i128.pow(18)).contains(at))
+            .map(|at| at as i64)
     }),
 ];
 
@@ -94,8 +97,8 @@ impl Times {
         number
     }
 
-    /// For each number, its place among the distinct instants.
-    pub(crate) fn order(&self, notes: &mut Vec<String>) -> Result<Vec<u32>> {
+    /// Puts the times in order, for a cut into `windows`.
+    pub(crate) fn replay(self, windows: usize, notes: &mut Vec<String>) -> Result<Replay> {
         let unreadable =
             "is not a time; write it like 2024-12-31 or 2024-12-31T23:59:00Z, or in epoch seconds";
         let cells = self.cells.names.iter().enumerate();
@@ -104,6 +107,7 @@ impl Times {
             .collect::<Result<_>>()?;
         self.check_scales(&readings, notes)?;
         self.check_numbers(&readings)?;
+        self.check_zones(&readings)?;
         let order = self.day_or_month(&readings)?;
         let instants: Vec<_> = readings.iter().map(|reading| reading.instants[order]).collect();
         let cells = || instants.iter().zip(&self.cells.names);
@@ -113,7 +117,8 @@ impl Times {
         let mut sorted = instants.clone();
         sorted.sort_unstable();
         sorted.dedup();
-        Ok(instants.iter().map(|at| sorted.partition_point(|other| other < at) as u32).collect())
+        let places = instants.iter().map(|at| sorted.partition_point(|other| other < at) as u32);
+        Ok(Replay { places: places.collect(), times: self.cells.names, windows })
     }
 
     /// Numbers of any unit are in order among themselves, but beside dates only seconds are.
@@ -133,6 +138,21 @@ impl Times {
             notes.push("some times have no offset from UTC, and are taken as UTC".to_owned());
         }
         Ok(())
+    }
+
+    /// A zone's name gives no offset here, so such times are in order only within one zone.
+    fn check_zones(&self, readings: &[Reading]) -> Result<()> {
+        let zone = |index: usize| {
+            let zone = self.cells.names[index].split_once('[').map(|parts| parts.1);
+            zone.filter(|_| readings[index].scale == Scale::Local)
+        };
+        match (0..readings.len()).find(|&index| zone(index).is_some()) {
+            Some(first) if (0..readings.len()).any(|index| zone(index) != zone(first)) => Err(self.fault(
+                first,
+                "names a zone but no offset, and other times are from elsewhere; write each like 2024-12-31T23:59:00-05:00",
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// Refuses a column of numbers that would be in another order if they meant something else.
@@ -195,7 +215,11 @@ fn read(cell: &str) -> Option<Reading> {
     if let Ok(seconds) = number(cell) {
         return certain((seconds * 1e9) as i128, Scale::Number);
     }
-    let zoned = cell.strip_suffix(" UTC").map(|local| format!("{local}Z"));
+    let zoned = match cell.rsplit_once(' ') {
+        Some((local, "UTC" | "GMT" | "Z")) => Some(format!("{local}Z")),
+        Some((local, offset)) if offset.starts_with(['+', '-']) => Some(format!("{local}{offset}")),
+        _ => None,
+    };
     if let Ok(instant) = zoned.as_deref().unwrap_or(cell).parse::<Timestamp>() {
         return certain(instant.as_nanosecond(), Scale::Universal);
     }

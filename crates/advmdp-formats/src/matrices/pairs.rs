@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use mdp_core::Result;
 
 use crate::options::PreferenceOptions;
-use crate::preferences::entries::{Entry, NO_STATE, Preferences, check_arms};
+use crate::preferences::entries::{Entry, Evidence, NO_STATE, Preferences, check_arms};
 use crate::rows::cells::{arm, state};
 use crate::rows::cursor::Rows;
 use crate::rows::header::Column;
@@ -22,7 +22,7 @@ struct Claim {
 }
 
 pub(crate) fn read(mut rows: Rows, options: &PreferenceOptions) -> Result<Preferences> {
-    options.allow(rows.kind.title(), &["left", "right"])?;
+    options.allow(rows.kind.title(), &["left", "right", "by"])?;
     let (mut arms, mut states) = (Names::default(), Names::default());
     // Keeping each pair's least and greatest claim makes the result the same in any order of rows.
     let mut claims: HashMap<(u32, [u32; 2]), [Claim; 2]> = HashMap::default();
@@ -69,5 +69,5 @@ pub(crate) fn read(mut rows: Rows, options: &PreferenceOptions) -> Result<Prefer
         let wins = [0, 1].map(|side| least.chances[side].midpoint(greatest.chances[side]));
         Entry::new(state, pair.map(|arm| arm_places[arm as usize].unwrap_or_default()), wins)
     });
-    Preferences::new(arms, states, entries.collect(), false, notes)
+    Preferences::new(arms, states, entries.collect(), Evidence::Probabilities, notes)
 }

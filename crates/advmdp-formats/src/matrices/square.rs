@@ -6,11 +6,14 @@ use mdp_core::{Result, ensure};
 use crate::matrices::grid::{Grid, Row, check_widths, is_gap, is_word};
 use crate::matrices::pairs::TOLERANCE;
 use crate::options::PreferenceOptions;
-use crate::preferences::entries::{Entry, NO_STATE, Preferences, check_arms};
+use crate::preferences::entries::{Entry, Evidence, NO_STATE, Preferences, check_arms};
+use crate::preferences::wins::{Outcome, Wins, weight};
 use crate::rows::format::{HEAD_LINES, Headless};
 use crate::text::lines::{Line, at_line, listed, shown, skipped};
 use crate::text::names::{Names, name};
-use crate::text::numbers::{number, probability};
+use crate::text::numbers::{DecimalMarks, number, probability};
+
+const COUNTS: &str = "; --counts reads a square of wins, or one with 0 on its diagonal";
 
 pub(crate) fn read(file: Headless, options: &PreferenceOptions) -> Result<Preferences> {
     let Headless { head, rest, error, is_near_table } = file;
@@ -20,9 +23,12 @@ pub(crate) fn read(file: Headless, options: &PreferenceOptions) -> Result<Prefer
     let names_columns =
         options.left.is_some() || options.winner.is_some() || options.scores.is_some();
     let is_table = is_near_table || is_worded || names_columns;
-    let preferences = Square::new(grid).and_then(Square::preferences);
-    let preferences = preferences.map_err(|own| if is_table { error } else { own })?;
-    options.allow("a matrix", &[])?;
+    let preferences = Square::new(grid).and_then(|square| {
+        if options.counts { square.counts(options.top) } else { square.preferences() }
+    });
+    let preferences =
+        preferences.map_err(|own| if is_table && !options.counts { error } else { own })?;
+    options.allow("a matrix", if options.counts { &["counts", "top"] } else { &[] })?;
     Ok(preferences)
 }
 
@@ -59,7 +65,7 @@ impl Square {
             return Err(at_line(
                 rows[0].line,
                 format!(
-                    "a matrix is square, but from here there are {count}{or_more} rows of {} numbers; a log or a table needs a header, such as `left,right,winner`, or options that name its columns",
+                    "a matrix is square, but from here there are {count}{or_more} rows of {} numbers; a log or a table needs a header, such as `left,right,winner`, or the options `left`, `right`, and `winner`, `wins` or `scores`, or `winner` and `loser`",
                     columns.len()
                 ),
             ));
@@ -149,25 +155,69 @@ impl Square {
         Ok((down, columns))
     }
 
+    /// Reads each cell as the wins of its row's arm over its column's.
+    fn counts(self, top: Option<usize>) -> Result<Preferences> {
+        let ((arms, columns), mut wins) = (self.arms()?, Wins::default());
+        check_arms(&arms, self.rows[0].line)?;
+        wins.arms = arms;
+        let (marks, mut are_whole) = (DecimalMarks::default(), true);
+        for (i, row) in self.rows.iter().enumerate() {
+            for (j, &column) in
+                columns.iter().enumerate().filter(|(_, column)| !is_gap(row.cell(**column)))
+            {
+                let (cell, error) = (row.cell(column), |fault| row.error(column, fault));
+                let count = number(cell).map_err(error)?;
+                marks.see(cell, |fault| Some(error(fault)));
+                if i != j {
+                    are_whole &= count.fract() == 0.0;
+                    wins.add(
+                        (0, NO_STATE),
+                        [i as u32, j as u32],
+                        Outcome::Left,
+                        weight(count).map_err(error)?,
+                    );
+                } else if count != 0.0 {
+                    return Err(error("should be 0 or empty: the arm meets itself"));
+                }
+            }
+        }
+        marks.check(b',')?;
+        let mut preferences =
+            wins.finish(top, None, Evidence::Duels { has_sides: false }, self.notes)?;
+        if !are_whole
+            && preferences
+                .entries
+                .iter()
+                .all(|entry| (entry.wins[0] + entry.wins[1] - 1.0).abs() <= TOLERANCE)
+        {
+            (preferences.evidence, preferences.outcomes) = (Evidence::Probabilities, Vec::new());
+        }
+        Ok(preferences)
+    }
+
     fn preferences(self) -> Result<Preferences> {
         let (names, columns) = self.arms()?;
         check_arms(&names, self.rows[0].line)?;
         let (arms, places) = names.sorted(|_| true);
         let chance = |i: usize, j: usize| {
             let row = &self.rows[i];
-            probability(row.cell(columns[j])).map_err(|fault| row.error(columns[j], fault))
+            probability(row.cell(columns[j]))
+                .map_err(|fault| row.error(columns[j], &format!("{fault}{COUNTS}")))
         };
         let mut entries = Vec::new();
         for (i, row) in self.rows.iter().enumerate() {
             if !is_gap(row.cell(columns[i])) && (chance(i, i)? - 0.5).abs() > TOLERANCE / 2.0 {
-                return Err(row.error(columns[i], "should be 0.5 or empty: the arm meets itself"));
+                return Err(row.error(
+                    columns[i],
+                    &format!("should be 0.5 or empty: the arm meets itself{COUNTS}"),
+                ));
             }
             for (j, other) in self.rows.iter().enumerate().skip(i + 1) {
                 let (there, back) = (chance(i, j)?, chance(j, i)?);
                 if (there + back - 1.0).abs() > TOLERANCE {
                     let cell = shown(other.cell(columns[i]));
                     let place = format!("line {}, column {}", other.line, columns[i] + 1);
-                    let fault = format!("and its mirror {cell} ({place}) must sum to 1");
+                    let fault = format!("and its mirror {cell} ({place}) must sum to 1{COUNTS}");
                     return Err(row.error(columns[j], &fault));
                 }
                 let shared = (1.0 - (there + back)) / 2.0;
@@ -175,7 +225,7 @@ impl Square {
                 entries.push(Entry::new(NO_STATE, pair, [there + shared, back + shared]));
             }
         }
-        Preferences::new(arms, Vec::new(), entries, false, self.notes)
+        Preferences::new(arms, Vec::new(), entries, Evidence::Probabilities, self.notes)
     }
 }
 

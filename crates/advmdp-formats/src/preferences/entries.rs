@@ -1,8 +1,10 @@
 //! Preferences from any of the formats that hold them.
 
+use std::ops::Range;
+
 use mdp_core::support::{check_limit, natural_order, unknown_name};
 use mdp_core::{Error, Result, ensure, limits};
-use preference::PreferenceMatrix;
+use preference::{Arm, Pair, PreferenceMatrix, Ratings, Tally};
 
 use crate::preferences::standings::Standings;
 use crate::text::lines::{at_line, listed, shown};
@@ -46,14 +48,30 @@ impl Entry {
     }
 }
 
+/// What a file's numbers are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Evidence {
+    Probabilities,
+    /// The duels of one ballot aren't independent.
+    Ballots,
+    Duels {
+        /// Whether the file says which arm was on the left.
+        has_sides: bool,
+    },
+}
+
 /// What [`read_preferences`](crate::read_preferences) found: a matrix for each window of time and each state.
 #[derive(Clone, Debug)]
 pub struct Preferences {
     arms: Vec<String>,
     states: Vec<String>,
     /// Sorted by window, state and arms. No window is empty.
-    entries: Vec<Entry>,
-    counts_duels: bool,
+    pub(crate) entries: Vec<Entry>,
+    /// For each entry of a log, with its first arm on the left and on the right: the left arm's losses, ties and wins.
+    pub(crate) outcomes: Vec<[[f64; 3]; 2]>,
+    /// The first and the last time of each window of a replay.
+    pub(crate) spans: Vec<[String; 2]>,
+    pub(crate) evidence: Evidence,
     has_stateless_rows: bool,
     notes: Vec<String>,
 }
@@ -64,7 +82,7 @@ impl Preferences {
         arms: Vec<String>,
         states: Vec<String>,
         mut entries: Vec<Entry>,
-        counts_duels: bool,
+        evidence: Evidence,
         mut notes: Vec<String>,
     ) -> Result<Self> {
         check_limit("arms", arms.len() as f64, limits::ARMS)?;
@@ -72,9 +90,22 @@ impl Preferences {
         notes.extend(doubts("arms", &arms));
         notes.extend(doubts("states", &states));
         let has_stateless_rows = entries.iter().any(|entry| entry.state == NO_STATE);
-        let mut all = Self { arms, states, entries, counts_duels, has_stateless_rows, notes };
+        let mut all = Self {
+            arms,
+            states,
+            entries,
+            outcomes: Vec::new(),
+            spans: Vec::new(),
+            evidence,
+            has_stateless_rows,
+            notes,
+        };
         all.notes.extend(all.unseen_note());
         Ok(all)
+    }
+
+    fn counts_duels(&self) -> bool {
+        self.evidence != Evidence::Probabilities
     }
 
     fn unseen_note(&self) -> Option<String> {
@@ -87,7 +118,7 @@ impl Preferences {
             (true, false) => ", over all windows,",
             (true, true) => ", over all windows and states,",
         };
-        let how = if self.counts_duels { "never met" } else { "aren't listed" };
+        let how = if self.counts_duels() { "never met" } else { "aren't listed" };
         (unseen > 0).then(|| format!("{unseen} of {pairs} pairs{over} {how}, and count as even"))
     }
 
@@ -122,20 +153,76 @@ impl Preferences {
         state: Option<&str>,
         arms: &[String],
     ) -> Result<PreferenceMatrix> {
+        pool(self.entries[self.range(window, state)?].iter(), &self.places(arms)?, |_| 0.5)
+    }
+
+    /// [`matrix`](Self::matrix), with the pairs that have no data filled in from the Bradley–Terry
+    /// ratings of those that have.
+    pub fn filled_matrix(
+        &self,
+        window: usize,
+        state: Option<&str>,
+        arms: &[String],
+    ) -> Result<PreferenceMatrix> {
+        let (range, places) = (self.range(window, state)?, self.places(arms)?);
+        let ratings = Ratings::fit(arms.len(), self.tallies(range.clone(), &places))?;
+        let ratings = ratings.values();
+        pool(self.entries[range].iter(), &places, |[i, j]| {
+            1.0 / (1.0 + libm::exp(ratings[j] - ratings[i]))
+        })
+    }
+
+    fn range(&self, window: usize, state: Option<&str>) -> Result<Range<usize>> {
         let windows = self.windows();
         ensure!(window < windows, "there is no window {window}; they are 0 to {}", windows - 1);
-        let (key, places) = ((window as u32, self.state(state)?), self.places(arms)?);
+        let key = (window as u32, self.state(state)?);
         let from = self.entries.partition_point(|entry| (entry.window, entry.state) < key);
-        let entries = self.entries[from..].iter();
-        pool(entries.take_while(|entry| (entry.window, entry.state) == key), &places)
+        Ok(from..self.entries.partition_point(|entry| (entry.window, entry.state) <= key))
+    }
+
+    /// The votes of these entries, with each arm at its place.
+    pub(crate) fn tallies(
+        &self,
+        entries: impl Iterator<Item = usize>,
+        places: &[usize],
+    ) -> Vec<Tally> {
+        // Against the prior that an unbeaten arm needs, a stated probability weighs as 100 duels.
+        let scale = if self.counts_duels() { 1.0 } else { 100.0 };
+        let mut tallies = Vec::new();
+        for index in entries {
+            let Entry { arms, wins, .. } = self.entries[index];
+            let [low, high] = arms.map(|arm| Arm::new(places[arm as usize]));
+            let pairs = [Pair { left: low, right: high }, Pair { left: high, right: low }];
+            match self.outcomes.get(index) {
+                Some(orders) => tallies.extend(
+                    pairs
+                        .into_iter()
+                        .zip(orders)
+                        .map(|(pair, &[losses, ties, wins])| Tally::new(pair, wins, ties, losses)),
+                ),
+                None => tallies.push(Tally::new(pairs[0], scale * wins[0], 0.0, scale * wins[1])),
+            }
+        }
+        tallies
     }
 
     /// The preferences over all windows: of `state`, or of all rows together if it is `None`.
     /// Taking states together adds up a log's duels, and averages a table's probabilities over the
     /// states that list a pair.
     pub fn standings(&self, state: Option<&str>) -> Result<Standings> {
+        self.standings_of(&self.entries_of(state)?)
+    }
+
+    /// Where the entries of `state` are, or all of them.
+    pub(crate) fn entries_of(&self, state: Option<&str>) -> Result<Vec<usize>> {
         let state = state.map(|state| self.state(Some(state))).transpose()?;
-        let entries = self.entries.iter().filter(|entry| state.is_none_or(|s| s == entry.state));
+        let is_wanted =
+            |&index: &usize| state.is_none_or(|state| state == self.entries[index].state);
+        Ok((0..self.entries.len()).filter(is_wanted).collect())
+    }
+
+    pub(crate) fn standings_of(&self, entries: &[usize]) -> Result<Standings> {
+        let entries = entries.iter().map(|&index| &self.entries[index]);
         let count = self.arms.len();
         let (mut duels, mut met) = (vec![0.0; count], vec![false; count * count]);
         let mut opponents = vec![0; count];
@@ -147,8 +234,8 @@ impl Preferences {
                 opponents[arm] += usize::from(is_new);
             }
         }
-        let matrix = pool(entries, &(0..count).collect::<Vec<_>>())?;
-        Ok(Standings { matrix, duels: self.counts_duels.then_some(duels), opponents })
+        let matrix = pool(entries, &(0..count).collect::<Vec<_>>(), |_| 0.5)?;
+        Ok(Standings { matrix, duels: self.counts_duels().then_some(duels), opponents, met })
     }
 
     /// Each state's results of each pair that met, unless the file holds probabilities.
@@ -157,7 +244,7 @@ impl Preferences {
             let state = self.states.get(entry.state as usize).map(String::as_str);
             (state, entry.arms.map(|arm| arm as usize), entry.wins)
         });
-        self.counts_duels.then(|| results.collect())
+        self.counts_duels().then(|| results.collect())
     }
 
     /// The number of the state whose rows hold for `state`.
@@ -212,6 +299,7 @@ fn find(names: &[String], name: &str) -> Option<usize> {
 fn pool<'a>(
     entries: impl Iterator<Item = &'a Entry>,
     places: &[usize],
+    unseen: impl Fn([usize; 2]) -> f64,
 ) -> Result<PreferenceMatrix> {
     let count = places.len();
     let mut wins = vec![0.0; count * count];
@@ -223,6 +311,6 @@ fn pool<'a>(
     PreferenceMatrix::from_fn(count, |i, j| {
         let (won, lost) =
             (wins[i.index() * count + j.index()], wins[j.index() * count + i.index()]);
-        if won + lost > 0.0 { won / (won + lost) } else { 0.5 }
+        if won + lost > 0.0 { won / (won + lost) } else { unseen([i.index(), j.index()]) }
     })
 }

@@ -8,6 +8,8 @@ pub struct Standings {
     pub(super) matrix: PreferenceMatrix,
     pub(super) duels: Option<Vec<f64>>,
     pub(super) opponents: Vec<usize>,
+    /// Whether each pair has data, with the lower arm as the row.
+    pub(super) met: Vec<bool>,
 }
 
 impl Standings {
@@ -24,6 +26,10 @@ impl Standings {
     /// How many other arms each arm has data against.
     pub fn opponents(&self) -> &[usize] {
         &self.opponents
+    }
+
+    pub(crate) fn has_met(&self, one: usize, other: usize) -> bool {
+        self.met[one.min(other) * self.opponents.len() + one.max(other)]
     }
 
     /// How many unordered pairs of different arms have no data, and so count as ½.

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use mdp_core::support::check_limit;
 use mdp_core::{Result, ensure, limits};
 
-use crate::preferences::entries::{Entry, NO_STATE, Preferences};
+use crate::preferences::entries::{Entry, Evidence, NO_STATE, Preferences};
 use crate::text::names::{Fault, Names};
 
 /// A number of duels in units of 2⁻⁶⁴. Sums of whole numbers don't depend on the order of rows.
@@ -33,6 +33,10 @@ pub(crate) enum Outcome {
 }
 
 impl Outcome {
+    pub(crate) fn reversed(self) -> Self {
+        [Self::Left, Self::Tie, Self::Right][self as usize]
+    }
+
     /// The outcome when the left arm's score compares so with the right arm's.
     pub(crate) fn of(order: Ordering) -> Self {
         match order {
@@ -60,14 +64,21 @@ impl std::hash::Hash for Meeting {
     }
 }
 
-/// Each arm's wins against each other, in half duels.
+/// A pair's duels with its lower arm on the left and on the right, by their [`Outcome`].
+type Counts = [[Weight; 3]; 2];
+
+fn total(counts: &Counts) -> Weight {
+    counts.as_flattened().iter().sum()
+}
+
+/// How each pair's duels ended.
 #[derive(Default)]
 pub(crate) struct Wins {
     pub(crate) arms: Names,
     pub(crate) states: Names,
-    wins: HashMap<Meeting, [Weight; 2]>,
+    wins: HashMap<Meeting, Counts>,
     /// The wins of the first arms with no time or state, by [`slot`]. This spares most logs a hash.
-    plain: Vec<[Weight; 2]>,
+    plain: Vec<Counts>,
     total: Weight,
 }
 
@@ -84,6 +95,8 @@ fn slot([low, high]: [u32; 2]) -> usize {
 pub(crate) struct Replay {
     /// For each time's number, its place among the distinct instants.
     pub(crate) places: Vec<u32>,
+    /// Each as it is written.
+    pub(crate) times: Vec<String>,
     pub(crate) windows: usize,
 }
 
@@ -97,20 +110,19 @@ impl Wins {
         outcome: Outcome,
         weight: Weight,
     ) {
-        let halves = if left < right { outcome as u32 } else { 2 - outcome as u32 };
         let meeting = Meeting { time, state, arms: [left.min(right), left.max(right)] };
         let wins = if (time, state) == (0, NO_STATE) && meeting.arms[1] < PLAIN_ARMS {
             let slot = slot(meeting.arms);
             if slot >= self.plain.len() {
-                self.plain.resize(slot + 1, [0, 0]);
+                self.plain.resize(slot + 1, Counts::default());
             }
             &mut self.plain[slot]
         } else {
             self.wins.entry(meeting).or_default()
         };
-        // No count is above twice the total, which `finish` checks.
-        wins[0] = wins[0].wrapping_add(weight * Weight::from(halves));
-        wins[1] = wins[1].wrapping_add(weight * Weight::from(2 - halves));
+        // No count is above the total, which `finish` checks.
+        let count = &mut wins[usize::from(left > right)][outcome as usize];
+        *count = count.wrapping_add(weight);
         self.total = self.total.saturating_add(weight);
     }
 
@@ -118,13 +130,14 @@ impl Wins {
         mut self,
         top: Option<usize>,
         replay: Option<Replay>,
+        evidence: Evidence,
         mut notes: Vec<String>,
     ) -> Result<Preferences> {
         ensure!(self.total < 1 << 126, Limit, "too many duels: the limit is 4e18");
         let pairs = (1..PLAIN_ARMS).flat_map(|high| (0..high).map(move |low| [low, high]));
         let meetings = pairs.map(|arms| Meeting { time: 0, state: NO_STATE, arms });
         self.wins.extend(meetings.zip(std::mem::take(&mut self.plain)));
-        self.wins.retain(|_, wins| *wins != [0, 0]);
+        self.wins.retain(|_, wins| total(wins) > 0);
         let (arms, places) = self.most_compared(top)?;
         if arms.len() < self.arms.names.len() {
             let (kept, all) = (arms.len(), self.arms.names.len());
@@ -138,6 +151,10 @@ impl Wins {
             if arms.len() < self.arms.names.len() { " among those kept; raise `top`" } else { "" }
         );
         let windows = replay.as_ref().map(|replay| self.cut(replay)).transpose()?;
+        let spans = replay
+            .as_ref()
+            .zip(windows.as_ref())
+            .map(|(replay, windows)| self.spans(replay, windows));
         let (states, state_places) = self.states.sorted(|_| true);
         let mut counts = Vec::with_capacity(self.wins.len());
         for (Meeting { time, state, arms }, mut wins) in self.wins {
@@ -151,12 +168,29 @@ impl Wins {
             counts.push(((window, state, arms), wins));
         }
         counts.sort_unstable_by_key(|count| count.0);
-        let entries = counts.chunk_by(|a, b| a.0 == b.0).map(|same| {
+        let (mut entries, mut outcomes) = (Vec::new(), Vec::new());
+        for same in counts.chunk_by(|a, b| a.0 == b.0) {
             let (window, state, arms) = same[0].0;
-            let wins = [0, 1].map(|side| duels(same.iter().map(|count| count.1[side]).sum()) / 2.0);
-            Entry { window, state, arms, wins }
-        });
-        Preferences::new(arms, states, entries.collect(), true, notes)
+            let sum = |order: usize| {
+                [0, 1, 2].map(|at| same.iter().map(|count| count.1[order][at]).sum())
+            };
+            let counts: Counts = [sum(0), sum(1)];
+            let halves = |own: usize| {
+                2 * (counts[own][2] + counts[1 - own][0]) + counts[0][1] + counts[1][1]
+            };
+            entries.push(Entry {
+                window,
+                state,
+                arms,
+                wins: [0, 1].map(|own| duels(halves(own)) / 2.0),
+            });
+            if evidence != Evidence::Ballots {
+                outcomes.push(counts.map(|order| order.map(duels)));
+            }
+        }
+        let mut preferences = Preferences::new(arms, states, entries, evidence, notes)?;
+        (preferences.outcomes, preferences.spans) = (outcomes, spans.unwrap_or_default());
+        Ok(preferences)
     }
 
     /// The arms to keep, in natural order, and each number's place among them.
@@ -166,7 +200,7 @@ impl Wins {
         check_limit("arms (`top` keeps the most compared)", kept as f64, limits::ARMS)?;
         let mut compared = vec![0; count];
         for (meeting, wins) in &self.wins {
-            meeting.arms.iter().for_each(|&arm| compared[arm as usize] += wins[0] + wins[1]);
+            meeting.arms.iter().for_each(|&arm| compared[arm as usize] += total(wins));
         }
         let by_name = self.arms.sorted(|_| true).1;
         let standing = |arm: usize| (Reverse(compared[arm]), by_name[arm]);
@@ -175,12 +209,22 @@ impl Wins {
         Ok(self.arms.sorted(|arm| order.get(kept).is_none_or(|&cut| standing(arm) < cut)))
     }
 
+    /// The first and the last time of each window.
+    fn spans(&self, replay: &Replay, windows: &[u32]) -> Vec<[String; 2]> {
+        let mut times: Vec<usize> = self.wins.keys().map(|meeting| meeting.time as usize).collect();
+        times.sort_unstable_by_key(|&time| (replay.places[time], &replay.times[time]));
+        let spans = times.chunk_by(|&a, &b| windows[a] == windows[b]);
+        spans
+            .map(|span| [span[0], span[span.len() - 1]].map(|time| replay.times[time].clone()))
+            .collect()
+    }
+
     /// The window of each time's number. An instant goes where the middle of its duels falls, but
     /// no window is left empty.
-    fn cut(&self, Replay { places, windows }: &Replay) -> Result<Vec<u32>> {
+    fn cut(&self, Replay { places, windows, .. }: &Replay) -> Result<Vec<u32>> {
         let mut weights: Vec<Weight> = vec![0; places.len()];
         for (meeting, wins) in &self.wins {
-            weights[places[meeting.time as usize] as usize] += wins[0] + wins[1];
+            weights[places[meeting.time as usize] as usize] += 2 * total(wins);
         }
         let mut remaining = weights.iter().filter(|&&weight| weight > 0).count();
         ensure!(

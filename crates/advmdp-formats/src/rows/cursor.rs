@@ -7,6 +7,7 @@ use mdp_core::{Error, Result, ensure};
 
 use crate::rows::header::{Chosen, Column, Header, Kind, Places};
 use crate::rows::json::Objects;
+use crate::rows::quotes::swallows_rows;
 use crate::text::lines::{
     BUFFER_BYTES, Text, at_line, cell_error, content, csv_reader, listed, not_text, shown,
 };
@@ -114,12 +115,14 @@ impl<'a> Rows<'a> {
     #[inline]
     fn advance_csv(&mut self) -> Result<bool> {
         while let Source::Csv(reader) = &mut self.source {
+            let lines_before = reader.position().line();
             match reader.read_record(&mut self.cells) {
                 Ok(false) => break,
                 // Every line ends in a newline, so only an open quote reads on to the end.
                 Ok(true) if reader.get_ref().exhausted => {
                     return Err(at_line(self.line() + 1, "a quote opens here and never closes"));
                 }
+                Ok(true) if reader.position().line() > lines_before + 1 => self.check_quotes()?,
                 Ok(true) => {}
                 Err(error) => {
                     return Err(match error.into_kind() {
@@ -138,6 +141,24 @@ impl<'a> Rows<'a> {
             }
         }
         Ok(false)
+    }
+
+    /// Refuses a row in which a stray quote has swallowed others, or notes that it may have.
+    #[cold]
+    fn check_quotes(&mut self) -> Result<()> {
+        let Some(is_sure) = swallows_rows(&self.cells, self.separator, self.width, &self.places)
+        else {
+            return Ok(());
+        };
+        let message = "a quote opens here and closes on a later line, and the lines in between look like rows; if it is a stray one, remove it, or double it inside a quoted cell";
+        let error = self.error(message.to_owned());
+        if is_sure {
+            return Err(error);
+        }
+        if !self.notes.iter().any(|note| note.ends_with(message)) {
+            self.notes.push(error.to_string());
+        }
+        Ok(())
     }
 
     /// Whether the row is more than a blank, a rule, a comment or the header again.
@@ -223,6 +244,13 @@ impl<'a> Rows<'a> {
     #[inline]
     pub(crate) fn raw(&self, column: Column) -> &str {
         self.places[column as usize].and_then(|place| self.cells.get(place)).unwrap_or_default()
+    }
+
+    /// Whether the row goes as far as `column`, and has nothing there but a word such as `NA`.
+    #[inline]
+    pub(crate) fn is_blank(&self, column: Column) -> bool {
+        let cell = self.places[column as usize].and_then(|place| self.cells.get(place));
+        cell.map(content).is_some_and(|cell| cell.is_empty() || names::is_missing(cell))
     }
 
     #[inline]

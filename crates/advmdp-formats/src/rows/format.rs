@@ -7,7 +7,7 @@ use mdp_core::{Error, Result};
 use crate::options::PreferenceOptions;
 use crate::rows::cursor::Rows;
 use crate::rows::header::{Chosen, Header, Kind};
-use crate::rows::preflib::{is_ballot, is_header};
+use crate::rows::preflib::{is_ballot, is_header, is_old_layout};
 use crate::text::lines::{Line, Text, at_line, listed, shown, skipped, split, trim};
 
 /// How many lines that aren't blank are searched for a header.
@@ -19,6 +19,8 @@ pub(crate) enum Format<'a> {
     Table(Box<Rows<'a>>),
     /// PrefLib: the lines that have been read, and the rest.
     Ballots(Vec<Line>, Text<'a>),
+    /// The same, in the layout that PrefLib had until 2022.
+    OldBallots(Vec<Line>, Text<'a>),
     /// A matrix, or else nothing that we can read.
     Headless(Headless<'a>),
 }
@@ -65,6 +67,9 @@ pub(crate) fn open<'a>(
     let Some(first) = head.first() else { return Err(Error::invalid("the file is empty")) };
     if head.iter().all(|line| is_ballot(&line.text)) {
         return Ok(Format::Ballots(head, text));
+    }
+    if is_old_layout(&head, HEAD_LINES) {
+        return Ok(Format::OldBallots(head, text));
     }
     let is_near_table = nearest.as_ref().is_some_and(|(_, header)| header.known() >= 2);
     let is_json = |line: &&Line| trim(&line.text).trim_start_matches('[').starts_with('{');

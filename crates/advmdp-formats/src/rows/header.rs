@@ -24,6 +24,8 @@ pub(crate) enum Column {
     Count,
     LeftScore,
     RightScore,
+    LeftWins,
+    RightWins,
     Time,
 }
 
@@ -45,6 +47,24 @@ const NAMES: [(Column, &[&str]); 12] = [
     (Count, &["count", "weight"]),
 ];
 
+/// Other names for `terminated`, which count where there is no such column.
+const ENDINGS: [&str; 8] =
+    ["done", "is_done", "terminal", "is_terminal", "is_terminated", "terminates", "end", "ended"];
+/// Columns that would change what a table of transitions means, and what to do about each.
+const UNREAD: [(&[&str], &str); 2] = [
+    (
+        &["step", "stage", "time", "t", "h", "time_step", "layer", "period"],
+        "a table holds at every step; put the step in the states' names, such as `port@2`, and remove the column",
+    ),
+    (
+        &["discount", "gamma"],
+        "a table has no discount; remove the column, and give `solve` --discount",
+    ),
+];
+
+/// How to say what a log holds.
+pub(crate) const LOG_ADVICE: &str = "name a log's columns with the options `left`, `right`, and `winner`, `wins` (counts of wins) or `scores` (the higher wins once), or with `winner` and `loser`";
+
 /// The letters and digits of `name` in lower case, so that `Next State` is `next_state`.
 pub(crate) fn key(name: &str) -> impl Iterator<Item = char> {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
@@ -53,6 +73,7 @@ pub(crate) fn key(name: &str) -> impl Iterator<Item = char> {
 /// A kind of table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
+    Wins,
     Scores,
     Outcomes,
     DuelMdp,
@@ -63,13 +84,21 @@ pub(crate) enum Kind {
 
 impl Kind {
     /// A header that would do for several kinds is of the first.
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Scores, Self::DuelMdp, Self::Outcomes, Self::Mdp, Self::Winners, Self::Pairs];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Wins,
+        Self::Scores,
+        Self::DuelMdp,
+        Self::Outcomes,
+        Self::Mdp,
+        Self::Winners,
+        Self::Pairs,
+    ];
 
     /// The columns that it needs, and those that it may have.
     fn columns(self) -> (&'static [Column], &'static [Column]) {
         const OF_LOGS: &[Column] = &[State, Count, Time];
         match self {
+            Self::Wins => (&[Left, Right, LeftWins, RightWins], OF_LOGS),
             Self::Scores => (&[Left, Right, LeftScore, RightScore], OF_LOGS),
             Self::Outcomes => (&[Left, Right, Winner], OF_LOGS),
             Self::Winners => (&[Winner, Loser], OF_LOGS),
@@ -85,13 +114,14 @@ impl Kind {
             Self::Mdp => "a header such as `state,action,next_state,probability,loss`",
             Self::DuelMdp => "a header such as `state,left,right,next_state,probability`",
             _ => {
-                "a header such as `left,right,winner` or `winner,loser`, a square of probabilities, or PrefLib ballots; the options `left`, `right`, and `winner` or `scores` name a log's columns"
+                "a header such as `left,right,winner` or `winner,loser`, a square of probabilities, or PrefLib ballots; the options `left`, `right`, `winner`, `loser`, `wins` and `scores` name a log's columns"
             }
         }
     }
 
     pub(crate) fn title(self) -> &'static str {
         match self {
+            Self::Wins => "a comparison log of win counts",
             Self::Scores => "a comparison log of scores",
             Self::Outcomes => "a comparison log",
             Self::Winners => "a comparison log of winners and losers",
@@ -103,29 +133,46 @@ impl Kind {
 }
 
 /// The columns that the options name.
-pub(crate) struct Chosen(Vec<(Column, String)>);
+pub(crate) struct Chosen {
+    names: Vec<(Column, String)>,
+    /// Whether no column multiplies its row.
+    counts_once: bool,
+}
 
 impl Chosen {
     pub(crate) fn new(options: &PreferenceOptions) -> Self {
         let score = |side: usize| options.scores.as_ref().map(|scores| &scores[side]);
+        let wins = |side: usize| options.wins.as_ref().map(|wins| &wins[side]);
         let all = [
             (Left, options.left.as_ref()),
             (Right, options.right.as_ref()),
             (Winner, options.winner.as_ref()),
+            (Loser, options.loser.as_ref()),
+            (LeftWins, wins(0)),
+            (RightWins, wins(1)),
+            (Count, options.repeat.iter().flatten().next()),
+            (State, options.by.as_ref()),
             (LeftScore, score(0)),
             (RightScore, score(1)),
             (Time, options.time.as_ref()),
         ];
         let given = all.into_iter().filter_map(|(column, name)| Some((column, name?.trim())));
-        Self(given.map(|(column, name)| (column, name.to_owned())).collect())
+        let names = given.map(|(column, name)| (column, name.to_owned())).collect();
+        Self { names, counts_once: options.repeat == Some(None) }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.names.is_empty()
+    }
+
+    /// The kind of table that the options leave no doubt about.
+    fn kind(&self) -> Option<Kind> {
+        let kinds = [(LeftWins, Kind::Wins), (LeftScore, Kind::Scores), (Loser, Kind::Winners)];
+        kinds.into_iter().find(|kind| self.name(kind.0).is_some()).map(|kind| kind.1)
     }
 
     fn name(&self, column: Column) -> Option<&str> {
-        self.0.iter().find(|chosen| chosen.0 == column).map(|chosen| chosen.1.as_str())
+        self.names.iter().find(|chosen| chosen.0 == column).map(|chosen| chosen.1.as_str())
     }
 
     /// What `column` may be called, for a message.
@@ -154,10 +201,15 @@ impl Header {
             let is_chosen = |other: &str| {
                 name == other || is(other) && !names.iter().any(|exact| exact == other)
             };
-            let named = chosen.0.iter().find(|chosen| is_chosen(&chosen.1));
+            let named = chosen.names.iter().find(|chosen| is_chosen(&chosen.1));
             named.map(|chosen| chosen.0).or_else(|| {
-                let usual = NAMES.iter().find(|usual| usual.1.iter().any(|other| is(other)))?;
-                chosen.name(usual.0).is_none().then_some(usual.0)
+                if ENDINGS.into_iter().any(is) {
+                    return (!names.iter().any(|other| key(other).eq(key("terminated"))))
+                        .then_some(Terminated);
+                }
+                let usual = NAMES.iter().find(|usual| usual.1.iter().any(|other| is(other)))?.0;
+                let is_off = usual == Count && chosen.counts_once;
+                (chosen.name(usual).is_none() && !is_off).then_some(usual)
             })
         };
         Self { meanings: names.iter().map(meaning).collect(), names }
@@ -184,30 +236,35 @@ impl Header {
     /// The kind of table that has all the columns that it needs here.
     pub(crate) fn kind(&self, chosen: &Chosen) -> Option<Kind> {
         // Transitions that lack a column must not pass for preferences.
-        let fits = |&kind: &Kind| kind != Kind::Pairs || !self.has(Next);
-        let is_whole = chosen.0.iter().all(|chosen| self.has(chosen.0));
+        let fits = |&kind: &Kind| {
+            (kind != Kind::Pairs || !self.has(Next)) && chosen.kind().is_none_or(|own| own == kind)
+        };
+        let is_whole = chosen.names.iter().all(|chosen| self.has(chosen.0));
         let mut kinds = Kind::ALL.into_iter().filter(fits);
         kinds.find(|&kind| is_whole && self.suits(kind))
     }
 
     /// The error that says what the nearest of `kinds` lacks here.
     pub(crate) fn lack(&self, kinds: &[Kind], chosen: &Chosen) -> Error {
-        let has_scores = chosen.name(LeftScore).is_some();
-        let kinds = kinds.iter().copied().filter(|&kind| (kind == Kind::Scores) == has_scores);
+        let needs_options = |kind| matches!(kind, Kind::Scores | Kind::Wins);
+        let kinds = kinds
+            .iter()
+            .copied()
+            .filter(|&kind| chosen.kind().map_or(!needs_options(kind), |own| own == kind));
         let nearest = kinds.min_by_key(|&kind| {
             let missing = self.missing(kind).count();
             (std::cmp::Reverse(kind.columns().0.len() - missing), missing)
         });
         let kind = nearest.unwrap_or(Kind::Outcomes);
-        let named = chosen.0.iter().map(|chosen| chosen.0).filter(|&column| !self.has(column));
+        let named = chosen.names.iter().map(|chosen| chosen.0).filter(|&column| !self.has(column));
         let mut missing: Vec<_> = named.collect();
         if missing.is_empty() {
             missing.extend(self.missing(kind));
         }
         let wanted: Vec<_> = missing.iter().map(|&column| chosen.wanted(column)).collect();
         let advice = match kind {
-            Kind::Mdp | Kind::DuelMdp => "",
-            _ => "; the options `left`, `right`, and `winner` or `scores` name a log's columns",
+            Kind::Mdp | Kind::DuelMdp => String::new(),
+            _ => format!("; {LOG_ADVICE}"),
         };
         Error::invalid(format!(
             "there is no column {}, which {} needs; the columns are {}{advice}",
@@ -221,6 +278,15 @@ impl Header {
     pub(crate) fn places(&self, kind: Kind) -> Result<Places> {
         let (needed, optional) = kind.columns();
         let mut places = [None; COLUMNS];
+        for name in self.names.iter().filter(|_| matches!(kind, Kind::Mdp | Kind::DuelMdp)) {
+            let is = |other: &&str| key(name).eq(key(other));
+            if let Some((_, cure)) = UNREAD.iter().find(|unread| unread.0.iter().any(is)) {
+                return Err(Error::invalid(format!(
+                    "the column {} can't be ignored, but {cure}",
+                    shown(name)
+                )));
+            }
+        }
         for (place, meaning) in self.meanings.iter().enumerate() {
             let is_used = |column: &Column| needed.contains(column) || optional.contains(column);
             let Some(column) = meaning.filter(is_used) else { continue };

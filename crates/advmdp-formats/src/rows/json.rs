@@ -1,5 +1,6 @@
 //! JSON Lines and JSON arrays, one object at a time.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::BufRead;
 
@@ -7,7 +8,7 @@ use csv::StringRecord;
 use mdp_core::Result;
 use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::text::lines::{Text, at_line, not_text, shown, trim};
 
@@ -45,9 +46,16 @@ impl<'a> Objects<'a> {
             let cause = message.rsplit_once(" at line").map_or(&*message, |parts| parts.0);
             let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
             let near = &line[line.floor_char_boundary(error.column().saturating_sub(20))..];
+let ahead = &line[line.floor_char_boundary(error.column().saturating_sub(2))..];
+let ahead = ahead.trim_start_matches([':', ' ', '-', '[', ',']);
+let cure = match self.keys.iter().next_back() {
+    Some(key) if ahead.starts_with("NaN") || ahead.starts_with("Infinity") => format!(
+        "; the column {} holds NaN or Infinity, which JSON lacks, so write null there, as pandas' `to_json` does", shown(key)),
+    _ => String::new(),
+};
             at_line(
                 self.line + error.line().saturating_sub(1) as u64,
-                format!("this isn't valid JSON: {cause}, near {}", shown(near)),
+                format!("this isn't valid JSON: {cause}, near {}{cure}", shown(near)),
             )
         })?;
         Ok(true)
@@ -127,18 +135,30 @@ impl<'de> Visitor<'de> for Fields<'_> {
         self.keys.clear();
         self.cells.clear();
         self.nested.clear();
-        while let Some((key, value)) = map.next_entry::<String, Value>()? {
-            match value {
-                Value::String(text) => self.cells.push_field(&text),
-                Value::Null => self.cells.push_field(""),
-                Value::Bool(_) | Value::Number(_) => self.cells.push_field(&value.to_string()),
-                Value::Array(_) | Value::Object(_) => {
-                    self.nested.push(self.keys.len());
-                    self.cells.push_field("");
-                }
-            }
+        while let Some(key) = map.next_key::<String>()? {
             self.keys.push_field(trim(&key));
+            let value = map.next_value::<&RawValue>()?.get();
+            if value.starts_with(['[', '{']) {
+                self.nested.push(self.cells.len());
+            }
+            self.cells.push_field(&cell(value));
         }
         Ok(IgnoredAny)
+    }
+}
+
+/// The text of a JSON value. Whole numbers keep all their digits, since they may be ids.
+fn cell(value: &str) -> Cow<'_, str> {
+    match value.as_bytes()[0] {
+        b'[' | b'{' | b'n' => "".into(),
+        b'"' if !value.contains('\\') => value[1..value.len() - 1].into(),
+        // Half a surrogate pair is an error only in a column that is read.
+        b'"' => serde_json::from_str(value)
+            .unwrap_or_else(|_| char::REPLACEMENT_CHARACTER.to_string())
+            .into(),
+        _ if !value.contains(['.', 'e', 'E']) => value.into(),
+        _ => value
+            .parse::<serde_json::Number>()
+            .map_or(value.into(), |number| number.to_string().into()),
     }
 }

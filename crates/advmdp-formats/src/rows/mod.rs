@@ -6,3 +6,4 @@ pub(crate) mod format;
 pub(crate) mod header;
 pub(crate) mod json;
 pub(crate) mod preflib;
+pub(crate) mod quotes;

@@ -180,7 +180,7 @@ fn open_table<'a>(reader: impl Read + 'a, kind: Kind) -> Result<Rows<'a>> {
         Format::Table(rows) if rows.kind == kind => return Ok(*rows),
         Format::Headless(file) => return Err(file.error),
         Format::Table(rows) => Some(rows.kind),
-        Format::Ballots(..) => None,
+        Format::Ballots(..) | Format::OldBallots(..) => None,
     };
     Err(Error::invalid(match found {
         Some(Kind::DuelMdp) => "this is a preference MDP table, which has no losses of its own: it needs `preferences` beside it, in an experiment".to_owned(),

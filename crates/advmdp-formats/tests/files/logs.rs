@@ -26,7 +26,7 @@ fn an_unknown_outcome_is_never_a_tie() {
         let log = format!("left,right,winner\ntea,cocoa,tie\ntea,coffee,{word}");
         assert_refused(read(log), &format!("line 3, column `winner`: `{word}` is not an outcome"));
     }
-    assert_refused(read("left,right,winner\ntea,coffee,"), "an empty cell is not an outcome");
+    assert_refused(read("left,right,winner\ntea,coffee,"), "none of the 1 rows has a result");
     assert_refused(read("winner,loser\ntea,coffee\ntie,tie"), "`tie` is among the winners");
 }
 

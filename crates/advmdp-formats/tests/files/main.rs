@@ -4,9 +4,11 @@ mod ballots;
 mod logs;
 mod matrices;
 mod properties;
+mod ranking;
 mod replay;
 mod saved;
 mod tables;
+mod wild;
 
 use std::fmt::Debug;
 

@@ -1,8 +1,8 @@
 """Online learning in adversarial tabular MDPs, from losses or from preferences.
 
 `run` makes an experiment's runs and gives `Results`. An `Mdp` is built from arrays, a file or
-Gymnasium, and can be solved or experimented on. An `Arena` chooses the pairs for a live
-service. `Live` (duels) and `Agent` (numbers) put any learner in a system of your own.
+Gymnasium, and can be solved or experimented on. `rank` rates the arms of a log, and an `Arena`
+chooses the pairs for a live service. `Live` (duels) and `Agent` (numbers) put any learner in a system of your own.
 Subclass `Learner` to have yours scored beside the built-in ones.
 `advmdp.gym` offers the environments to Gymnasium.
 """
@@ -14,6 +14,7 @@ from ._learner import Learner, LearnerKind, Step, learner_kinds
 from ._live import Agent, Duel, Live
 from ._mdp import Mdp, Solution
 from ._native import Episode
+from ._rank import Board, Ranked, Ranking, rank
 from ._results import Estimate, Results, Summary
 from ._run import run
 from ._setting import Setting
@@ -26,6 +27,7 @@ __all__ = [
     "AlreadyVoted",
     "Arena",
     "Ask",
+    "Board",
     "Change",
     "Duel",
     "Episode",
@@ -35,6 +37,8 @@ __all__ = [
     "LearnerKind",
     "Live",
     "Mdp",
+    "Ranked",
+    "Ranking",
     "Results",
     "Setting",
     "Solution",
@@ -45,5 +49,6 @@ __all__ = [
     "UnknownTicket",
     "example",
     "learner_kinds",
+    "rank",
     "run",
 ]

@@ -163,14 +163,15 @@ class Mdp:
         """The names along the actions' axis of a `Solution`."""
         return list(self._actions)
 
-    def solve(self, eta: float | None = None) -> Solution:
+    def solve(self, eta: float | None = None, *, discount: float = 1.0) -> Solution:
         """The optimal policy, or with `eta` the entropy solution.
 
         That is the occupancy q which minimises eta * <q, loss> + sum(q * log(q)), with rewards
         negated and nothing rescaled. At each step, ended episodes are one more entry of q.
+        With `discount`, step h, from 0, counts discount ** h times.
         """
         actions = {name: position for position, name in enumerate(self._actions)}
-        loss, policy, occupancy = self._unrolled.solve(eta, self._positions, actions)
+        loss, policy, occupancy = self._unrolled.solve(eta, discount, self._positions, actions)
         shape = (self._horizon, len(self._states), len(actions))
         value = 0.0 - loss if self._table.has_rewards else loss
         return Solution(value, policy.reshape(shape), occupancy.reshape(shape))

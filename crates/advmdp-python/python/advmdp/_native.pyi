@@ -29,6 +29,9 @@ VERSION: str
 
 def example(name: str) -> str: ...
 def learner_kinds() -> list[tuple[str, str, list[tuple[str, str]]]]: ...
+def rank(
+    log: Location | bytes, options: dict[str, Scalar], state: str | None, out: Location | None, title: str, elo: bool
+) -> tuple[str, list[list[str]], list[tuple[str, str]], list[str]]: ...
 def read_checkpoint(path: Location) -> bytes: ...
 
 @final
@@ -50,7 +53,7 @@ class Table:
 @final
 class Mdp:
     def solve(
-        self, eta: float | None, states: dict[str, int], actions: dict[str, int]
+        self, eta: float | None, discount: float, states: dict[str, int], actions: dict[str, int]
     ) -> tuple[float, Floats, Floats]: ...
 
 @final

@@ -22,8 +22,10 @@ def source(log: Any) -> Location | bytes:
 
 def reading(options: Mapping[str, object]) -> dict[str, Scalar]:
     """The keys of a world that say how to read it. A list of columns or words is one value."""
-    return {
-        key: ",".join(map(str, value)) if isinstance(value, list | tuple) else scalar(key, value)
-        for key, value in options.items()
-        if value is not None
-    }
+    return {key: _value(key, value) for key, value in options.items() if value is not None}
+
+
+def _value(key: str, value: object) -> Scalar:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else scalar(key, value)

@@ -23,7 +23,34 @@ fn json_gives_the_best_first_with_the_duels_behind_each() {
         "borda_winner": "tea",
         "condorcet_winner": "tea",
     });
-    assert_eq!(answer("left,right,winner,count\ncoffee,tea,tea,3\ntea,coffee,tie,1", ""), expected);
+    let mut found = answer("left,right,winner,count\ncoffee,tea,tea,3\ntea,coffee,tie,1", "");
+    assert!((found["arms"][0]["rating"].as_f64().unwrap() - 0.972_955_074_5).abs() < 1e-9);
+    for arm in found["arms"].as_array_mut().unwrap() {
+        for key in ["rating", "rating_low", "rating_high", "chance_best"] {
+            assert!(arm.as_object_mut().unwrap().remove(key).unwrap().is_f64());
+        }
+    }
+    found.as_object_mut().unwrap().retain(|key, _| expected.get(key).is_some());
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn json_lists_every_borda_winner() {
+    assert_eq!(answer("left,right,winner\nx,y,tie", "")["borda_winners"], json!(["x", "y"]));
+}
+
+#[test]
+fn a_log_leads_with_its_ratings_on_either_scale() {
+    let first = |arguments| {
+        let out = rank(
+            "p,q,a,b,topic\nx,y,100,10,art",
+            &format!("--left p --right q --wins a,b {arguments}"),
+        )
+        .1;
+        out.lines().nth(1).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(first(""), "1 x 1.15 0.83 1.48 1.00 0.7045 1 110");
+    assert!(first("--elo --by topic --out page.html").starts_with("1 x 1200 1144 1256"));
 }
 
 #[test]
@@ -50,7 +77,9 @@ fn a_cycle_has_no_condorcet_winner() {
 #[test]
 fn unseen_pairs_bring_a_warning_only_if_they_could_change_the_winner() {
     let (_, _, sparse) = rank("winner,loser\np,q\nr,s", "");
-    assert!(sparse.contains("warning: these scores are unreliable") && sparse.contains("4 of 6"));
+    assert!(
+        sparse.contains("warning: the Borda scores are unreliable") && sparse.contains("4 of 6")
+    );
     let (_, _, settled) = rank("winner,loser\np,q\np,r", "");
     assert!(
         settled.contains("1 of 3 pairs never met") && !settled.contains("warning"),
@@ -67,6 +96,8 @@ fn each_option_reaches_the_reader() {
         ("--scores h,a --state wet", "1"),
         ("--winner won --winner-is side", "0"),
         ("--winner won --winner-is name", "1"),
+        ("--winner won --outcomes 0,1", "1"),
+        ("--wins a,h --repeat none", "1"),
     ] {
         let found = answer(games, &format!("--left home --right away {arguments}"));
         assert_eq!(found["borda_winner"], winner, "{arguments}");

@@ -100,3 +100,20 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         assert!(code == 2 && out.is_empty() && err.contains(words), "{code}: {err}");
     }
 }
+
+#[test]
+fn a_discount_shrinks_later_steps_and_needs_no_horizon() {
+    let table = "state,action,next_state,probability,reward\ns,cash,end,1,6\ns,wait,s,1,1";
+    let sandbox = Sandbox::with_file("m.csv", table);
+    for (arguments, expected) in
+        [("0.5", 6.0), ("0.9", 10.0), ("0.9 --horizon 2", 6.4), ("1 --horizon 3", 8.0)]
+    {
+        let value = sandbox.answer(&format!("solve m.csv --discount {arguments}"))["value"]
+            .as_f64()
+            .unwrap();
+        assert!((value - expected).abs() < 1e-9, "{arguments}: {value}");
+    }
+    for arguments in ["1", "0", "nan --horizon 2", "1.5 --horizon 2", "0.99999999"] {
+        assert_eq!(sandbox.run(&format!("solve m.csv --discount {arguments}")).0, 2);
+    }
+}

@@ -73,6 +73,35 @@ impl Unrolled {
         &self.losses
     }
 
+    /// [`losses`](Self::losses), with those of step h, from 0, times `discount`ʰ.
+    pub fn discounted_losses(&self, discount: f64) -> Result<Vec<Vec<f64>>> {
+        ensure!(
+            discount > 0.0 && discount <= 1.0,
+            "`discount` is {discount}, but must be above 0 and at most 1"
+        );
+        let (layout, mut all) = (self.layout(), self.losses.clone());
+        for step in 0..layout.horizon() {
+            let factor = libm::pow(discount, step as f64);
+            for state in layout.layer(step) {
+                all.iter_mut()
+                    .flat_map(|losses| &mut losses[layout.pairs(state)])
+                    .for_each(|loss| *loss *= factor);
+            }
+        }
+        Ok(all)
+    }
+
+    /// The horizon past which a `discount` leaves under 10⁻¹² of an endless run's weight.
+    pub fn horizon_for(discount: f64) -> Result<usize> {
+        ensure!(
+            discount > 0.0 && discount < 1.0,
+            "`discount` is {discount}, but with no horizon it must be above 0 and below 1"
+        );
+        let steps = (libm::log(1e-12) / libm::log(discount)).ceil();
+        limits::check("steps for this discount to fade", steps, limits::HORIZON)?;
+        Ok(steps as usize)
+    }
+
     /// Each table as a world, with all losses put on one scale from 0 to 1 that includes a loss of
     /// 0. Learners see a pair's mean loss on that scale, and regret is in the tables' units.
     pub fn worlds(&self) -> Result<Vec<World>> {

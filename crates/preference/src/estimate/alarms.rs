@@ -5,7 +5,7 @@
 const SPANS: [f64; 6] = [16.0, 64.0, 256.0, 1024.0, 4096.0, 16_384.0];
 /// The squared number of standard deviations that is an alarm. A lower one gives false alarms,
 /// which undo what a long search has found.
-const THRESHOLD: f64 = 20.0;
+pub(crate) const THRESHOLD: f64 = 20.0;
 
 /// One arm's surprises U, and their variances W, each fading over one of [`SPANS`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,13 +17,13 @@ pub(crate) struct Surprise {
 impl Surprise {
     /// U ← f·U + (o − p) and W ← f²·W + `variance`, with f = 1 − 1/span. Says whether that is an alarm.
     #[inline]
-    pub(crate) fn add(&mut self, surprise: f64, variance: f64) -> bool {
+    pub(crate) fn add(&mut self, surprise: f64, variance: f64, threshold: f64) -> bool {
         let mut is_alarm = false;
         for ((sum, spread), span) in self.sums.iter_mut().zip(&mut self.variances).zip(SPANS) {
             let fading = 1.0 - 1.0 / span;
             *sum = fading * *sum + surprise;
             *spread = fading * fading * *spread + variance;
-            is_alarm |= *sum * *sum > THRESHOLD * (*spread + 0.5);
+            is_alarm |= *sum * *sum > threshold * (*spread + 0.5);
         }
         is_alarm
     }

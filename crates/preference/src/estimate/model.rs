@@ -4,7 +4,7 @@ use mdp_core::support::{check_limit, check_unit};
 use mdp_core::{Result, ensure, limits};
 use serde::{Deserialize, Serialize};
 
-use super::alarms::Surprise;
+use super::alarms::{Surprise, THRESHOLD};
 use super::posterior::Posterior;
 use super::votes::{Votes, slot};
 use crate::model::matrix::check_arms;
@@ -115,6 +115,17 @@ impl PreferenceModel {
     /// When both sides are the same arm, there is nothing to learn.
     #[inline]
     pub fn observe(&mut self, pair: Pair, outcome: f64) -> Result<Option<Arm>> {
+        self.observe_with(pair, outcome, THRESHOLD)
+    }
+
+    /// [`observe`](Self::observe), with an alarm at `threshold` squared standard deviations.
+    #[inline]
+    pub(crate) fn observe_with(
+        &mut self,
+        pair: Pair,
+        outcome: f64,
+        threshold: f64,
+    ) -> Result<Option<Arm>> {
         let (left, right, arms) = (pair.left.index(), pair.right.index(), self.arms());
         ensure!(left.max(right) < arms, "there is no arm {}; there are {arms}", left.max(right));
         check_unit("outcome", outcome)?;
@@ -126,8 +137,8 @@ impl PreferenceModel {
         let surprise = outcome - if left > right { belief.chance } else { 1.0 - belief.chance };
         let variance =
             (belief.chance * (1.0 - belief.chance)).max(LEAST_VARIANCE) + belief.variance;
-        let is_alarm = self.surprises[left].add(surprise, variance)
-            | self.surprises[right].add(-surprise, variance);
+        let is_alarm = self.surprises[left].add(surprise, variance, threshold)
+            | self.surprises[right].add(-surprise, variance, threshold);
         Ok(is_alarm.then(|| self.forget([left, right])))
     }
 

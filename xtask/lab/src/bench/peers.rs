@@ -3,24 +3,28 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use mdp_core::{Error, Layout, Mdp, Options, Result, Run, TableBuilder, Unrolled, Worlds, ensure};
+use advmdp_formats::{PreferenceOptions, Ranking, read_preferences};
+use mdp_core::{
+    Error, Layout, Mdp, Options, Random, Result, Run, Stream, TableBuilder, Unrolled, Worlds,
+    ensure,
+};
 use preference::{PreferenceMatrix, duel_world, soft_backup};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::Row;
-use super::measure::side_by_side;
+use super::measure::{seconds, side_by_side};
 use crate::workspace::{output, root, virtual_environment};
 
 pub(super) fn rows() -> Result<Vec<Row>> {
-    let python = install()?;
-    Ok(vec![taxi(&python)?, duels(&python)?])
+    let python = install("requirements")?;
+    Ok(vec![taxi(&python)?, duels(&python)?, ratings(&install("ratings")?)?])
 }
 
-/// The interpreter of a virtual environment that has the peers.
-fn install() -> Result<PathBuf> {
-    let python = virtual_environment(&root().join("target/peers"))?;
-    let requirements = root().join("xtask/lab/peers/requirements.txt");
+/// The interpreter of a virtual environment that has the peers of this `list`.
+fn install(list: &str) -> Result<PathBuf> {
+    let python = virtual_environment(&root().join("target/peers").join(list))?;
+    let requirements = root().join(format!("xtask/lab/peers/{list}.txt"));
     output(
         Command::new(&python).args(["-m", "pip", "install", "--quiet", "-r"]).arg(requirements),
     )?;
@@ -111,5 +115,45 @@ fn duels(python: &Path) -> Result<Row> {
         "duelpy `SuccessiveElimination`",
         [ours / DUELS as f64, peer.seconds],
         50.0,
+    ))
+}
+
+fn ratings(python: &Path) -> Result<Row> {
+    #[derive(Deserialize)]
+    struct Answer {
+        seconds: f64,
+        best: f64,
+    }
+    let (folder, random) = (tempfile::tempdir()?, &mut Random::new(0, Stream::Environment));
+    let (path, mut log) = (folder.path().join("votes.csv"), String::from("left,right,winner\n"));
+    for _ in 0..1_000_000 {
+        let left = random.below(200);
+        let right = (left + 1 + random.below(199)) % 200;
+        let wins = random.chance(1.0 / (1.0 + libm::exp((right as f64 - left as f64) / 100.0)));
+        let winner = if random.chance(0.2) {
+            "tie"
+        } else if wins {
+            "left"
+        } else {
+            "right"
+        };
+        log += &format!("model-{left},model-{right},{winner}\n");
+    }
+    std::fs::write(&path, log)?;
+    let peer: Answer = ask(python, "ratings", &serde_json::json!(path).to_string())?;
+    let options = PreferenceOptions::new();
+    let rank =
+        || Ranking::new(&read_preferences(std::fs::File::open(&path)?, &options)?, &options, None);
+    let best = rank()?.overall().arms()[0].rating.unwrap_or_default();
+    ensure!(
+        (best - peer.best).abs() < 1e-3,
+        "the best rating is {best} here, and {} to the peer",
+        peer.best
+    );
+    Ok(Row::faster(
+        "from a CSV file of 10⁶ votes among 200 arms to ratings with intervals",
+        "pandas `read_csv` and evalica `bradley_terry`, with no intervals",
+        [(0..5).map(|_| seconds(rank)).fold(f64::INFINITY, f64::min), peer.seconds],
+        3.0,
     ))
 }

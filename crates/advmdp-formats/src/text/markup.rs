@@ -9,22 +9,25 @@ th,td{text-align:left;vertical-align:top;padding:.2rem 1.4rem .2rem 0;border-bot
 td{min-width:7rem}td.number{min-width:4rem}.number{text-align:right;white-space:nowrap}summary{cursor:pointer}\
 pre{background:#f6f6f6;padding:.8rem;overflow-x:auto;font-size:.85rem}";
 
-fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 /// A table's column.
 #[derive(Clone, Copy)]
-pub(super) enum Column<'a> {
+pub enum Column<'a> {
+    /// Aligned left, under this name.
     Text(&'a str),
+    /// Aligned right, under this name.
     Number(&'a str),
 }
 
 /// A page under construction. Everything but a plot is escaped on its way in.
-pub(super) struct Page(String);
+pub struct Page(String);
 
 impl Page {
-    pub(super) fn new(title: &str) -> Self {
+    /// A page that starts with its `title`.
+    pub fn new(title: &str) -> Self {
         Self(format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
              <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
@@ -34,45 +37,57 @@ impl Page {
         ))
     }
 
-    pub(super) fn element(&mut self, tag: &'static str, text: &str) {
+    /// Adds `text` inside a `tag`.
+    pub fn element(&mut self, tag: &'static str, text: &str) {
         self.0 += &format!("<{tag}>{}</{tag}>\n", escaped(text));
     }
 
-    pub(super) fn plot(&mut self, svg: &str) {
+    /// Adds a plot as it is.
+    pub fn plot(&mut self, svg: &str) {
         self.0 += svg;
     }
 
     /// A part that starts folded away.
-    pub(super) fn folded(&mut self, summary: &str, fill: impl FnOnce(&mut Self)) {
+    pub fn folded(&mut self, summary: &str, fill: impl FnOnce(&mut Self)) {
         self.0 += "<details>";
         self.element("summary", summary);
         fill(self);
         self.0 += "</details>\n";
     }
 
-    pub(super) fn table<const N: usize>(
+    /// Adds a table.
+    pub fn table<const N: usize>(
         &mut self,
         columns: [Column; N],
         rows: impl IntoIterator<Item = [String; N]>,
     ) {
-        let parts = columns.map(|column| match column {
+        self.rows(&columns, rows);
+    }
+
+    pub(crate) fn rows(
+        &mut self,
+        columns: &[Column],
+        rows: impl IntoIterator<Item = impl AsRef<[String]>>,
+    ) {
+        let parts = columns.iter().map(|column| match *column {
             Column::Text(name) => (name, ""),
             Column::Number(name) => (name, " class=\"number\""),
         });
-        let line = |tag: &str, cells: [String; N]| {
+        let line = |tag: &str, cells: &[String]| {
             let cells = cells
                 .iter()
-                .zip(parts)
+                .zip(parts.clone())
                 .map(|(cell, (_, class))| format!("<{tag}{class}>{}</{tag}>", escaped(cell)));
             format!("<tr>{}</tr>\n", cells.collect::<String>())
         };
         self.0 += "<div class=\"scroll\"><table>\n";
-        self.0 += &line("th", parts.map(|(name, _)| name.to_owned()));
-        self.0.extend(rows.into_iter().map(|cells| line("td", cells)));
+        self.0 += &line("th", &Vec::from_iter(parts.clone().map(|(name, _)| name.to_owned())));
+        self.0.extend(rows.into_iter().map(|cells| line("td", cells.as_ref())));
         self.0 += "</table></div>\n";
     }
 
-    pub(super) fn finish(self) -> String {
+    /// The whole page.
+    pub fn finish(self) -> String {
         self.0 + "</body>\n</html>\n"
     }
 }

@@ -1,0 +1,45 @@
+//! What a reader should know before trusting the ratings.
+
+use preference::{Ratings, Uncertainty};
+
+use crate::preferences::entries::Evidence;
+
+/// A test is reported when chance alone would do it less often than this.
+const LEVEL: f64 = 0.01;
+
+pub(super) fn findings(
+    ratings: &Ratings,
+    uncertainty: Option<&Uncertainty>,
+    evidence: Evidence,
+) -> Vec<String> {
+    let (mut found, groups) = (Vec::new(), ratings.groups());
+    if groups > 1 {
+        found.push(format!("The arms fall into {groups} groups that never meet. Ratings compare only within a group, so nothing says which arm is best of all."));
+    } else if ratings.has_prior() {
+        found.push("Some arms never lost to the others, so nothing says how far ahead they are. A weak prior keeps the ratings finite.".to_owned());
+    }
+    let Some(uncertainty) = uncertainty else { return found };
+    if uncertainty.rough_arms > 0 {
+        found.push(format!(
+            "{} of the {} arms have too few wins and losses (under 20) for more than a rough interval.",
+            uncertainty.rough_arms,
+            ratings.values().len()
+        ));
+    }
+    let p =
+        |value: f64| if value < 0.001 { "p < 0.001".to_owned() } else { format!("p = {value:.3}") };
+    if let Some(value) = ratings.misfit_p_value().filter(|&value| value < LEVEL) {
+        found.push(format!("The votes don't fit one scale: pairs differ from what the ratings predict, as in cycles, by more than chance ({}). Among arms that have all met, Borda is the better guide.", p(value)));
+    }
+    if evidence == (Evidence::Duels { has_sides: true })
+        && let Some((share, value)) = ratings.left_advantage().filter(|test| test.1 < LEVEL)
+    {
+        found.push(format!(
+            "Being on the {} is an advantage: between equal arms that side would take about {:.0}% of the wins ({}). The ratings don't correct for it.",
+            if share > 0.5 { "left" } else { "right" },
+            100.0 * share.max(1.0 - share),
+            p(value)
+        ));
+    }
+    found
+}

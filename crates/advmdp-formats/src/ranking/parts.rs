@@ -1,0 +1,164 @@
+//! The rankings of a whole file, of its segments and of its windows of time.
+
+use std::path::Path;
+
+use mdp_core::support::{check_limit, unknown_name};
+use mdp_core::{Result, ensure};
+use serde_json::{Value, json};
+
+use super::board::{Board, Scale};
+use super::page::page;
+use crate::options::PreferenceOptions;
+use crate::preferences::entries::Preferences;
+
+/// The most segments and windows, times the square of the arms.
+const MOST_CELLS: usize = 1 << 25;
+
+/// What `advmdp rank` prints.
+///
+/// ```
+/// use advmdp_formats::{PreferenceOptions, Ranking, read_preferences};
+///
+/// let log = "winner,loser,count,drink\ntea,coffee,30,hot\ncoffee,tea,10,hot\ncoffee,tea,5,iced";
+/// let options = PreferenceOptions::new().by("drink");
+/// let ranking = Ranking::new(&read_preferences(log.as_bytes(), &options)?, &options, None)?;
+/// assert_eq!(ranking.overall().arms()[0].name, "tea");
+/// let (segment, board) = &ranking.segments()[1];
+/// assert_eq!((segment.as_str(), board.arms()[0].name.as_str()), ("iced", "coffee"));
+/// # Ok::<(), advmdp_formats::mdp_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Ranking {
+    overall: Board,
+    segments: Vec<(String, Board)>,
+    windows: Vec<([String; 2], Board)>,
+    notes: Vec<String>,
+}
+
+impl Ranking {
+    /// Ranks a `file` that was read with `options`: all its rows, or those of one `state`.
+    pub fn new(
+        file: &Preferences,
+        options: &PreferenceOptions,
+        state: Option<&str>,
+    ) -> Result<Self> {
+        let (states, mut notes) = (file.states(), file.notes().to_vec());
+        match state {
+            Some(state) if !states.iter().any(|known| known == state) => {
+                return Err(unknown_name("state", state, states));
+            }
+            None if options.by.is_none() && !states.is_empty() => {
+                notes.push("the rows of all states are taken together; --state ranks in one, and --by in each".to_owned());
+            }
+            _ => {}
+        }
+        let segments = if options.by.is_some() && state.is_none() { states } else { &[] };
+        let cells =
+            (segments.len() + file.spans.len()) as f64 * file.arms().len().max(32).pow(2) as f64;
+        check_limit(
+            "segments and windows, times the square of the arms (at least 32)",
+            cells,
+            MOST_CELLS,
+        )?;
+
+        let entries = file.entries_of(state)?;
+        let (mut by_segment, mut by_window) =
+            (vec![Vec::new(); segments.len()], vec![Vec::new(); file.spans.len()]);
+        for &index in &entries {
+            let entry = &file.entries[index];
+            let parts = [
+                by_segment.get_mut(entry.state as usize),
+                by_window.get_mut(entry.window as usize),
+            ];
+            parts.into_iter().flatten().for_each(|part| part.push(index));
+        }
+        Ok(Self {
+            overall: Board::new(file, &entries)?,
+            segments: boards(file, segments, &by_segment)?,
+            windows: boards(file, &file.spans, &by_window)?,
+            notes,
+        })
+    }
+
+    /// The ranking of all the rows together.
+    pub fn overall(&self) -> &Board {
+        &self.overall
+    }
+
+    /// Each value of the column [`by`](PreferenceOptions::by), with its ranking over all times.
+    pub fn segments(&self) -> &[(String, Board)] {
+        &self.segments
+    }
+
+    /// The first and last time of each of the [`windows`](PreferenceOptions::windows), with its ranking.
+    pub fn windows(&self) -> &[([String; 2], Board)] {
+        &self.windows
+    }
+
+    /// What was ignored in the file, or looks like a slip.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Says so if the pairs without data could, by their results, give another arm the best Borda score.
+    pub fn warning(&self) -> Option<String> {
+        let (standings, arms) = (self.overall.standings(), self.overall.arms.len());
+        let (rivals, unseen) = (standings.possible_leaders().len(), standings.unseen_pairs());
+        let advice = if standings.duels().is_some() {
+            " The ratings don't have this fault, and --top N keeps the most compared arms."
+        } else {
+            ""
+        };
+        (rivals > 0).then(|| {
+            format!(
+                "the Borda scores are unreliable. An unseen pair counts as even, which pulls arms with few opponents towards 0.5, and the unseen pairs ({unseen} of {}) could put {rivals} of the other arms level with `{}` or above it.{advice}",
+                arms * (arms - 1) / 2,
+                self.overall.arms[standings.order()[0].index()].name
+            )
+        })
+    }
+
+    /// What `advmdp rank --json` prints.
+    pub fn to_json(&self) -> String {
+        let with = |board: &Board, keys: &[(&str, &String)]| {
+            let mut json = board.json();
+            keys.iter().for_each(|(key, value)| json[key] = json!(value));
+            json
+        };
+        let mut json = self.overall.json();
+        json["segments"] = Value::from_iter(
+            self.segments.iter().map(|(name, board)| with(board, &[("segment", name)])),
+        );
+        json["windows"] = Value::from_iter(
+            self.windows
+                .iter()
+                .map(|([from, to], board)| with(board, &[("from", from), ("to", to)])),
+        );
+        format!("{json:#}")
+    }
+
+    /// Writes a page that needs no network: the intervals, who beats whom, and the ratings over time.
+    /// Its name must end in `.html`, so that a slip can't write over the votes.
+    pub fn write_page(&self, path: impl AsRef<Path>, title: &str, scale: Scale) -> Result<()> {
+        let path = path.as_ref();
+        let is_page = path.extension().is_some_and(|ending| {
+            ["html", "htm"].iter().any(|page| ending.eq_ignore_ascii_case(page))
+        });
+        ensure!(is_page, "the page's name must end in .html, and is {}", path.display());
+        let notes: Vec<String> = self.notes.iter().cloned().chain(self.warning()).collect();
+        let page = page(title, &self.overall, &self.segments, &self.windows, &notes, scale)?;
+        mdp_core::checkpoint::write(path, page.as_bytes())
+    }
+}
+
+fn boards<L: Clone>(
+    file: &Preferences,
+    labels: &[L],
+    parts: &[Vec<usize>],
+) -> Result<Vec<(L, Board)>> {
+    labels
+        .iter()
+        .zip(parts)
+        .map(|(label, entries)| Ok((label.clone(), Board::new(file, entries)?)))
+        .collect()
+}

@@ -1,0 +1,37 @@
+//! `advmdp.rank`.
+
+use std::path::PathBuf;
+
+use advmdp_formats::{PreferenceOptions, Ranking, Scale};
+use pyo3::prelude::*;
+
+use crate::convert::{Result, Scalars, to_options};
+use crate::source::Source;
+
+/// The JSON, the table, the winners and the notes.
+type Ranked = (String, Vec<Vec<String>>, Vec<(&'static str, String)>, Vec<String>);
+
+#[pyfunction]
+pub(crate) fn rank(
+    py: Python<'_>,
+    log: Source,
+    options: Scalars,
+    state: Option<&str>,
+    out: Option<PathBuf>,
+    title: &str,
+    elo: bool,
+) -> Result<Ranked> {
+    let (options, scale) = (
+        PreferenceOptions::from_options(&to_options(options))?,
+        if elo { Scale::Elo } else { Scale::LogOdds },
+    );
+    py.detach(|| {
+        let ranking = Ranking::new(&log.read(&options)?, &options, state)?;
+        if let Some(out) = out {
+            ranking.write_page(out, title, scale)?;
+        }
+        let (board, notes) =
+            (ranking.overall(), ranking.notes().iter().cloned().chain(ranking.warning()));
+        Ok((ranking.to_json(), board.table(scale), board.winners()?, notes.collect()))
+    })
+}

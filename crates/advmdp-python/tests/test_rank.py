@@ -1,0 +1,70 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import advmdp
+
+LOG = pd.DataFrame(
+    {
+        "a": ["tea", "tea", "cocoa", "tea", "tea"],
+        "b": ["coffee", "coffee", "tea", "cocoa", "cocoa"],
+        "won": [1, 2, 1, 1, None],
+        "count": [30, 10, 20, 40, 1],
+        "day": pd.date_range("2024-01-01", periods=5),
+        "menu": ["hot", "hot", "iced", "iced", "iced"],
+    }
+)
+COLUMNS = {"left": "a", "right": "b", "winner": "won", "outcomes": [1, 2]}
+
+
+def test_a_frame_and_its_file_give_the_same_ratings(tmp_path):
+    LOG.to_csv(tmp_path / "log.csv", sep=";", index=False)
+    ranking = advmdp.rank(LOG, **COLUMNS)
+    assert ranking.arms == advmdp.rank(tmp_path / "log.csv", **COLUMNS).arms
+    assert [arm.name for arm in ranking.arms] == ["tea", "cocoa", "coffee"]
+    assert ranking.arms[0].rating == pytest.approx(math.log(6) / 3)
+    assert "Highest rating: tea" in repr(ranking) and "no result: 1" in repr(ranking)
+
+
+def test_segments_and_windows_become_one_frame(tmp_path):
+    page = tmp_path / "page.html"
+    frame = advmdp.rank(LOG, **COLUMNS, by="menu", time="day", windows=2, out=page).to_pandas()
+    assert len(frame) == 15 and page.read_text().count("<svg") == 5
+    hot = frame[frame.segment == "hot"].set_index("name").rating
+    assert hot["tea"] == pytest.approx(math.log(3) / 2) and math.isnan(hot["cocoa"])
+
+
+def test_a_misspelt_option_is_an_error():
+    with pytest.raises(ValueError, match="did you mean `winner`"):
+        advmdp.rank(LOG, winer="won")
+
+
+def test_an_experiment_can_fill_unseen_pairs_from_the_ratings(tmp_path):
+    (tmp_path / "log.csv").write_text("winner,loser,count\nx,y,3\ny,x,1\ny,z,3\nz,y,1")
+    for unseen, outer, words in [("even", 0.5, 'unseen = "fit"'), ("fit", 0.9, "are filled in")]:
+        world = {"preferences": tmp_path / "log.csv", "unseen": unseen}
+        environment = {"kind": "files", "world": [world]}
+        with pytest.warns(UserWarning, match=words):
+            results = advmdp.run(
+                {"episodes": 100, "environment": environment, "learner": [{"kind": "uniform"}]}
+            )
+        assert results["uniform"].regret.mean == pytest.approx(100 * ((1.25 + outer) / 3 - 0.5))
+
+
+def test_solve_takes_a_discount():
+    mdp = advmdp.Mdp(np.ones((1, 1, 1)), reward=[[1.0]], horizon=3)
+    assert mdp.solve(discount=0.5).value == 1.75
+
+
+def test_a_square_of_counts_is_read_by_rank_and_by_an_experiment(tmp_path):
+    square = pd.DataFrame([[0, 3], [1, 0]], index=["x", "y"], columns=["x", "y"])
+    assert advmdp.rank(square, counts=True).arms[0].borda == 0.625
+    square.to_csv(tmp_path / "wins.csv")
+    world = {"preferences": tmp_path / "wins.csv", "counts": True}
+    environment = {"kind": "files", "world": [world]}
+    results = advmdp.run(
+        {"episodes": 8, "environment": environment, "learner": [{"kind": "uniform"}]}
+    )
+    assert results["uniform"].regret.mean == pytest.approx(1)

@@ -1,0 +1,7 @@
+//! Bradley–Terry ratings of a finished set of votes.
+
+pub(crate) mod checks;
+pub(crate) mod covariance;
+pub(crate) mod fit;
+pub(crate) mod ratings;
+pub(crate) mod tally;
