@@ -17,10 +17,6 @@ const DAY: usize = 3000;
 const DAYS: usize = 90;
 const DEGRADES: usize = 60 * DAY;
 
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 /// What chooses the pairs.
 trait Chooser {
     fn enter(&mut self, arm: usize, is_in: bool) -> Result<()>;
@@ -70,7 +66,8 @@ impl Thompson {
     }
 
     fn fit(&mut self) -> Option<()> {
-        let prior = knob("PRIOR", 4.0);
+        // Of 1, 4 and 10, this precision gave the least regret on other seeds.
+        let prior = 10.0;
         let mut precision = DMatrix::identity(ARMS + 1, ARMS + 1) * prior;
         let mut slope = -&self.strengths * prior;
         for (i, j) in (0..=ARMS).flat_map(|i| (0..=ARMS).map(move |j| (i, j))) {
@@ -187,10 +184,7 @@ fn arena(seed: u64, warm_votes: usize) -> Result<Arena> {
 
 /// The means of [`serve`]'s two figures over the seeds.
 fn means<C: Chooser>(make: impl Fn(u64) -> Result<C> + Sync, has_events: bool) -> Result<[f64; 2]> {
-    let first = knob("FIRST", 0.0) as u64;
-    let runs = (first..first + knob("SEEDS", 8.0) as u64)
-        .into_par_iter()
-        .map(|seed| serve(&mut make(seed)?, seed, has_events));
+    let runs = (0..8_u64).into_par_iter().map(|seed| serve(&mut make(seed)?, seed, has_events));
     let runs: Vec<[f64; 2]> = runs.collect::<Result<_>>()?;
     Ok([0, 1].map(|figure| mean(&Vec::from_iter(runs.iter().map(|run| run[figure])))))
 }
