@@ -36,6 +36,7 @@ mod tree;
 pub use comparator::best::{best_history_policy, best_markov_policy};
 pub use comparator::importance::{ValueEstimate, estimate_value};
 pub use environments::changing::ChangingWorlds;
+pub use environments::past::PastWorlds;
 pub use environments::random_loss::random_loss;
 pub use learners::open_loop::open_loop_exp3;
 pub use learners::trajectory::{ad_ftrl, ad_md};

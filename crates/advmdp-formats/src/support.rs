@@ -4,6 +4,7 @@ use mdp_core::{Result, lend};
 
 use crate::Preferences;
 pub use crate::preferences::entries::PairResults;
+pub use crate::tables::mdp::read_mdp_rows;
 pub use crate::text::cells::as_text;
 pub use crate::text::markup::{Column, Page};
 

@@ -1,22 +1,27 @@
 //! Experiments, run without the GIL.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use crate::mdp::Table;
-use advmdp_experiment::Spec;
-use advmdp_experiment::{Catalogue, Example, RunOptions, Shard};
+use adversarial_dynamics::PastWorlds;
+use advmdp_experiment::support::around;
+use advmdp_experiment::{Catalogue, Example, RunOptions, Shard, Spec};
 use mdp_core::Key;
 use pyo3::prelude::*;
-use std::collections::BTreeMap;
 
+use crate::adversary::AdversaryKind;
 use crate::convert::Result;
-use crate::learner::{Caught, Kind};
+use crate::hosting::Caught;
+use crate::learner::Kind;
+use crate::mdp::Table;
 use crate::results::Results;
 use crate::simulator::Simulator;
+use crate::world::{Dense, dense};
 
 /// How often the calling thread shows progress and looks for Ctrl-C.
 const TICK: Duration = Duration::from_millis(50);
@@ -69,18 +74,56 @@ impl Data<'_> {
 pub(crate) struct Experiment {
     experiment: advmdp_experiment::Experiment,
     caught: Caught,
+    /// If there is any Python code, the kinds of learner that are called in every episode.
+    unbatched: Option<Vec<String>>,
 }
+
+type Kinds = (Vec<Kind>, Vec<AdversaryKind>);
 
 impl Experiment {
     fn load(
         py: Python<'_>,
-        learners: Vec<Kind>,
+        kinds: Kinds,
         read: impl FnOnce(&Catalogue) -> mdp_core::Result<advmdp_experiment::Experiment> + Send,
     ) -> Result<Self> {
         let caught = Caught::default();
-        let kinds = learners.into_iter().map(|kind| kind.into_learner_kind(caught.clone()));
-        let catalogue = kinds.fold(Catalogue::new(), Catalogue::with_learner);
-        Ok(Self { experiment: py.detach(|| read(&catalogue))?, caught })
+        let (mut catalogue, (learners, adversaries)) = (Catalogue::new(), kinds);
+        let is_hosted = !learners.is_empty() || !adversaries.is_empty();
+        let unbatched: Vec<String> =
+            learners.iter().filter(|kind| !kind.is_batched).map(|kind| kind.name.clone()).collect();
+        for kind in learners {
+            catalogue = catalogue
+                .with_fingerprint(&kind.name, &kind.fingerprint)
+                .with_learner(kind.into_learner_kind(caught.clone()));
+        }
+        for kind in adversaries {
+            catalogue = catalogue
+                .with_fingerprint(&kind.name, &kind.fingerprint)
+                .with_environment(kind.into_environment_kind(caught.clone()));
+        }
+        Ok(Self {
+            experiment: py.detach(|| read(&catalogue))?,
+            caught,
+            unbatched: is_hosted.then_some(unbatched),
+        })
+    }
+
+    /// `result`, or in place of its error the exception that Python code raised.
+    fn raising<T>(&self, result: mdp_core::Result<T>) -> Result<T> {
+        self.caught.take().map_or(Ok(()), Err)?;
+        Ok(result?)
+    }
+
+    /// Keeps Python's state for a thread through each run. A learner that is called in every episode keeps
+    /// the GIL too, since handing it over would cost more than the call.
+    fn hosting(&self, options: RunOptions) -> RunOptions {
+        let Some(unbatched) = self.unbatched.clone() else { return options };
+        let host = move |kind: &str, run: &mut (dyn FnMut() + Send)| {
+            Python::attach(|py| {
+                if unbatched.iter().any(|name| name == kind) { run() } else { py.detach(run) }
+            });
+        };
+        around(options, Arc::new(host))
     }
 
     /// Runs it on other threads, since only the main one hears signals. An exception from `tick`
@@ -112,22 +155,28 @@ impl Experiment {
     }
 }
 
+fn unlisted() -> mdp_core::Error {
+    mdp_core::Error::invalid(
+        "this environment draws its episodes by a process, and has no list of worlds",
+    )
+}
+
 #[pymethods]
 impl Experiment {
     #[staticmethod]
-    fn from_file(py: Python<'_>, path: PathBuf, learners: Vec<Kind>) -> Result<Self> {
-        Self::load(py, learners, |kinds| advmdp_experiment::Experiment::from_file(path, kinds))
+    fn from_file(py: Python<'_>, path: PathBuf, kinds: Kinds) -> Result<Self> {
+        Self::load(py, kinds, |kinds| advmdp_experiment::Experiment::from_file(path, kinds))
     }
 
     #[staticmethod]
-    fn from_toml(py: Python<'_>, text: &str, learners: Vec<Kind>) -> Result<Self> {
-        Self::load(py, learners, |kinds| advmdp_experiment::Experiment::from_toml(text, "", kinds))
+    fn from_toml(py: Python<'_>, text: &str, kinds: Kinds) -> Result<Self> {
+        Self::load(py, kinds, |kinds| advmdp_experiment::Experiment::from_toml(text, "", kinds))
     }
 
     #[staticmethod]
-    fn from_data(py: Python<'_>, data: Data<'_>, learners: Vec<Kind>) -> Result<Self> {
+    fn from_data(py: Python<'_>, data: Data<'_>, kinds: Kinds) -> Result<Self> {
         let spec = data.into_spec();
-        Self::load(py, learners, |kinds| advmdp_experiment::Experiment::from_spec(&spec, "", kinds))
+        Self::load(py, kinds, |kinds| advmdp_experiment::Experiment::from_spec(&spec, "", kinds))
     }
 
     fn to_toml(&self) -> Result<String> {
@@ -136,7 +185,9 @@ impl Experiment {
 
     /// Checks that it can run, and gives its notes and warnings.
     fn check(&self, py: Python<'_>) -> Result<Vec<String>> {
-        py.detach(|| Ok([self.experiment.notes()?, self.experiment.warnings()?].concat()))
+        self.raising(
+            py.detach(|| Ok([self.experiment.notes()?, self.experiment.warnings()?].concat())),
+        )
     }
 
     fn run_count(&self) -> Result<usize> {
@@ -154,6 +205,36 @@ impl Experiment {
     /// The instance of one seed, stepped with the draws of another.
     fn simulator(&self, py: Python<'_>, instance: u64, seed: u64) -> Result<Simulator> {
         Ok(Simulator::new(py.detach(|| self.experiment.environment(instance))?.0, seed))
+    }
+
+    /// The worlds of one episode of the instance of `seed`, and for how many episodes they hold.
+    fn worlds<'py>(
+        &self,
+        py: Python<'py>,
+        seed: u64,
+        episode: u64,
+    ) -> Result<(Vec<Dense<'py>>, u64)> {
+        let stage =
+            self.raising(py.detach(|| self.experiment.environment(seed)?.0.stage(episode)))?;
+        let worlds = stage
+            .law()
+            .worlds()
+            .ok_or_else(unlisted)?
+            .map(|(chance, world)| dense(py, chance, world));
+        Ok((worlds.collect::<mdp_core::Result<_>>()?, stage.episodes()))
+    }
+
+    /// The total loss of the best fixed policy for that instance, in the environment's units.
+    fn best_loss(&self, py: Python<'_>, seed: u64) -> Result<f64> {
+        self.raising(py.detach(|| {
+            let (mut environment, episodes) = self.experiment.environment(seed)?;
+            let steps = episodes as f64 * environment.setting().layout().horizon() as f64;
+            let best = match environment.best_loss(episodes)? {
+                Some(best) => best,
+                None => PastWorlds::of(environment.as_mut(), episodes)?.best_loss()?,
+            };
+            Ok(best * environment.loss_unit() + steps * environment.loss_offset())
+        }))
     }
 
     fn run(
@@ -174,6 +255,6 @@ impl Experiment {
                 progress.iter().try_for_each(|progress| progress.call1(py, (share,)).map(drop))
             })
         };
-        py.detach(|| self.supervise(options, tick))
+        py.detach(|| self.supervise(self.hosting(options), tick))
     }
 }

@@ -1,46 +1,31 @@
 //! A learner that is written in Python.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use mdp_core::{
-    Action, Behaviour, Choice, Episode, Error, Feedback, Key, Learner, LearnerKind, Options,
-    Policy, Random, Result, State,
+    Action, Behaviour, Choice, Episode, Error, Feedback, Learner, LearnerKind, Options, Policy,
+    Random, Result, State,
 };
-use numpy::PyReadonlyArray1;
+use numpy::{PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
-use crate::convert::{lock, to_scalars};
+use crate::convert::to_scalars;
+use crate::hosting::{Caught, Plays, keys};
 use crate::setting::Setting;
-
-/// The first exception that Python code raised during an experiment, which our errors can't carry.
-#[derive(Clone, Default)]
-pub(crate) struct Caught(Arc<Mutex<Option<PyErr>>>);
-
-impl Caught {
-    fn call<T>(&self, call: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T> {
-        Python::attach(|py| {
-            call(py).map_err(|exception| {
-                let error = Error::invalid(exception.to_string());
-                lock(&self.0).get_or_insert(exception);
-                error
-            })
-        })
-    }
-
-    pub(crate) fn take(&self) -> Option<PyErr> {
-        lock(&self.0).take()
-    }
-}
 
 /// The attributes of an `advmdp._learner.Kind`.
 #[derive(FromPyObject)]
 pub(crate) struct Kind {
-    name: String,
+    pub(crate) name: String,
+    pub(crate) fingerprint: String,
     /// Each option, and whether it is text.
     keys: Vec<(String, bool)>,
     duels: Option<bool>,
     needs_transitions: bool,
     shows_policy: bool,
+    pub(crate) is_batched: bool,
     start: Py<PyAny>,
 }
 
@@ -48,27 +33,37 @@ impl Kind {
     pub(crate) fn into_learner_kind(self, caught: Caught) -> LearnerKind {
         let this = Arc::new(self);
         let shared = this.clone();
-        let mut kind = LearnerKind::new(&this.name, move |setting, options| {
+        let kind = LearnerKind::new(&this.name, move |setting, options| {
             Ok(Hosted {
                 kind: shared.clone(),
                 caught: caught.clone(),
                 setting: setting.clone(),
                 options: options.clone(),
-                object: None,
+                running: None,
                 policy: None,
+                shown: Vec::new(),
+                plays: Plays::default(),
+                batch: 1,
             })
         });
-        for (name, is_text) in &this.keys {
-            kind = kind.with_key(match is_text {
-                true => Key::text(name, ""),
-                false => Key::number(name, f64::MIN..=f64::MAX, ""),
-            });
-        }
+        let mut kind = keys(&this.keys).fold(kind, LearnerKind::with_key);
         if let Some(duels) = this.duels {
             kind = kind.with_feedback(if duels { Feedback::Duels } else { Feedback::Losses });
         }
         if this.needs_transitions { kind.with_transitions(|_| true) } else { kind }
     }
+}
+
+/// The attributes of an `advmdp._learner._Running`.
+#[derive(FromPyObject)]
+struct Running {
+    policy: Py<PyAny>,
+    as_policy: Py<PyAny>,
+    choose: Py<PyAny>,
+    learn: Py<PyAny>,
+    learn_batch: Py<PyAny>,
+    batch: Py<PyAny>,
+    step: Py<PyAny>,
 }
 
 struct Hosted {
@@ -77,33 +72,62 @@ struct Hosted {
     setting: mdp_core::Setting,
     options: Options,
     /// It is made in the first episode, when there is a stream to seed its generator from.
-    object: Option<Py<PyAny>>,
+    running: Option<Running>,
     policy: Option<Policy>,
+    /// The policy as it was given, before its rows were normalised.
+    shown: Vec<f64>,
+    /// The episodes of the present batch so far, and how many it is to have.
+    plays: Plays,
+    batch: u64,
 }
 
 impl Hosted {
-    fn call<T>(&self, call: impl FnOnce(&Bound<'_, PyAny>) -> PyResult<T>) -> Result<T> {
-        let object = self.object.as_ref().ok_or_else(|| Error::invalid("no episode has begun"))?;
-        self.caught.call(|py| call(object.bind(py)))
+    fn call<T>(&self, call: impl FnOnce(Python<'_>, &Running) -> PyResult<T>) -> Result<T> {
+        let running =
+            self.running.as_ref().ok_or_else(|| Error::invalid("no episode has begun"))?;
+        self.caught.call(|py| call(py, running))
+    }
+
+    /// The probability of each pair. An array that is already right needs no work in Python.
+    fn ask_policy(&self, py: Python<'_>, running: &Running) -> PyResult<Vec<f64>> {
+        let (layout, mut given) = (self.setting.layout(), running.policy.bind(py).call0()?);
+        let (shape, mut flat) =
+            ([layout.state_count(), layout.max_actions()], Vec::with_capacity(layout.pair_count()));
+        if !given.cast_exact::<PyArray2<f64>>().is_ok_and(|array| {
+            array.shape() == shape && array.is_c_contiguous() && array.is_aligned()
+        }) {
+            given = running.as_policy.bind(py).call1((given,))?;
+        }
+        let array: PyReadonlyArray2<f64> = given.cast::<PyArray2<f64>>()?.try_readonly()?;
+        for (state, row) in layout.states().zip(array.as_slice()?.chunks(shape[1])) {
+            flat.extend_from_slice(if layout.is_ended(state) {
+                &[1.0]
+            } else {
+                &row[..layout.action_count(state)]
+            });
+        }
+        Ok(flat)
     }
 }
 
 impl Learner for Hosted {
     fn begin(&mut self, _: u64, random: &mut Random) -> Result<u64> {
-        if self.object.is_none() {
+        if self.running.is_none() {
             let arguments =
                 (Setting(self.setting.clone()), random.bits(), to_scalars(&self.options));
-            self.object = Some(self.caught.call(|py| self.kind.start.call1(py, arguments))?);
+            self.running =
+                Some(self.caught.call(|py| self.kind.start.call1(py, arguments)?.extract(py))?);
         }
-        if self.kind.shows_policy {
-            let shown = self.call(|object| {
-                let array: PyReadonlyArray1<f64> = object.call_method0("policy")?.extract()?;
-                Ok(array.as_array().to_vec())
-            })?;
+        if self.kind.shows_policy && self.plays.episodes == 0 {
+            let shown = self.call(|py, running| self.ask_policy(py, running))?;
             // Keeping a policy that hasn't changed lets the runner keep its value too.
-            if self.policy.as_ref().is_none_or(|policy| policy.probabilities() != shown) {
-                let policy = Policy::new(self.setting.layout(), shown);
-                self.policy = Some(policy.map_err(|error| error.at("its policy"))?);
+            if shown != self.shown {
+                let policy = Policy::new(self.setting.layout(), shown.clone());
+                (self.policy, self.shown) =
+                    (Some(policy.map_err(|error| error.at("its policy"))?), shown);
+            }
+            if self.kind.is_batched {
+                self.batch = self.call(|py, running| running.batch.call0(py)?.extract(py))?;
             }
         }
         Ok(0)
@@ -116,7 +140,7 @@ impl Learner for Hosted {
         let action = match self.setting.layout().is_ended(state) {
             true => 0,
             false => {
-                self.call(|object| object.call_method1("choose", (state.index(),))?.extract())?
+                self.call(|py, running| running.choose.call1(py, (state.index(),))?.extract(py))?
             }
         };
         // Nothing reads the probability: the learner is not shown it, and keeps its own.
@@ -124,12 +148,34 @@ impl Learner for Hosted {
     }
 
     fn learn(&mut self, episode: &Episode) -> Result<()> {
-        let steps =
-            episode.steps().iter().filter(|step| !self.setting.layout().is_ended(step.state()));
-        let steps: Vec<_> = steps
-            .map(|step| (step.state().index(), step.action().index(), step.outcome()))
-            .collect();
-        self.call(|object| object.call_method1("learn", (steps,)).map(drop))
+        if self.kind.is_batched {
+            self.plays.push(episode);
+            if self.plays.episodes < self.batch
+                && self.setting.episodes() != Some(episode.number() + 1)
+            {
+                return Ok(());
+            }
+            let plays = std::mem::take(&mut self.plays);
+            return self.call(|py, running| {
+                running.learn_batch.call1(py, plays.into_arrays(py)).map(drop)
+            });
+        }
+        self.call(|py, running| {
+            // `Step(...)` would run Python code for each step.
+            let (new, steps) = (
+                py.get_type::<pyo3::types::PyTuple>().getattr(intern!(py, "__new__"))?,
+                PyList::empty(py),
+            );
+            for step in
+                episode.steps().iter().filter(|step| !self.setting.layout().is_ended(step.state()))
+            {
+                steps.append(new.call1((
+                    &running.step,
+                    (step.state().index(), step.action().index(), step.outcome()),
+                ))?)?;
+            }
+            running.learn.call1(py, (steps,)).map(drop)
+        })
     }
 
     fn behaviour(&self) -> Behaviour<'_> {

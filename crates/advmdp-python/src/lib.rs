@@ -3,9 +3,11 @@
 //! The package turns Python's many ways of writing a value into plain ones, and holds the
 //! documentation. This crate only passes those values to the other crates.
 
+mod adversary;
 mod arena;
 mod convert;
 mod experiment;
+mod hosting;
 mod learner;
 mod live;
 mod mdp;
@@ -14,6 +16,7 @@ mod results;
 mod setting;
 mod simulator;
 mod source;
+mod world;
 
 #[pyo3::pymodule]
 mod _native {
@@ -28,7 +31,7 @@ mod _native {
     #[pymodule_export]
     use crate::rank::rank;
     #[pymodule_export]
-    use crate::results::Results;
+    use crate::results::{Results, paired};
     #[pymodule_export]
     use crate::setting::Setting;
     #[pymodule_export]

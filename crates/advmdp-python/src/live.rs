@@ -146,6 +146,11 @@ impl Agent {
         to_scalars(&lock(&self.0).agent().parameters())
     }
 
+    /// The probability of each pair.
+    fn policy(&self) -> Result<Vec<f64>> {
+        Ok(lock(&self.0).agent().policy()?.probabilities().to_vec())
+    }
+
     fn warnings(&self) -> Vec<String> {
         lock(&self.0).agent().warnings()
     }

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use advmdp_formats::read_mdp;
 use mdp_core::support::{check_limit, natural_order};
-use mdp_core::{Action, Error, Optimum, TableBuilder, Unrolled};
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use mdp_core::{Action, Error, Optimum, Policy, State, TableBuilder, Unrolled};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray3};
 use pyo3::prelude::*;
 
 use crate::convert::{Result, Start, borrow_start};
@@ -92,6 +92,40 @@ pub(crate) struct Mdp(pub(crate) Unrolled);
 
 #[pymethods]
 impl Mdp {
+    /// The expected loss of `policy`, which is indexed as a solution's is. A row of zeros may stand
+    /// where the policy never goes.
+    fn value(
+        &self,
+        policy: PyReadonlyArray3<f64>,
+        discount: f64,
+        states: HashMap<String, usize>,
+        actions: HashMap<String, usize>,
+    ) -> Result<f64> {
+        let (layout, mdp, given) = (self.0.layout(), &self.0.mdps()[0], policy.as_array());
+        let (mut policy, mut faults) = (Policy::uniform(layout), Vec::new());
+        for state in layout.states().filter(|&state| !layout.is_ended(state)) {
+            let (step, name) = (layout.layer_of(state), layout.state_name(state));
+            let chance = |action| {
+                given[[
+                    step,
+                    states[&name],
+                    actions[&layout.action_name(state, Action::new(action))],
+                ]]
+            };
+            let fault = policy
+                .set(state, &Vec::from_iter((0..layout.action_count(state)).map(chance)))
+                .err();
+            faults.extend(fault.map(|fault| {
+                (state, fault.at(format_args!("the policy at step {step}, in state `{name}`")))
+            }));
+        }
+        let occupancy = mdp.occupancy(&policy)?;
+        let is_reached =
+            |fault: &(State, _)| occupancy[layout.pairs(fault.0)].iter().any(|&mass| mass > 0.0);
+        faults.into_iter().find(is_reached).map_or(Ok(()), |fault| Err(fault.1))?;
+        Ok(mdp.value(&policy, &self.0.discounted_losses(discount)?[0])?)
+    }
+
     /// The expected loss, the policy and the occupancy. The last two are flat arrays over steps,
     /// the positions in `states` and those in `actions`.
     fn solve<'py>(

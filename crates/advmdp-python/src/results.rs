@@ -18,6 +18,7 @@ struct Summary {
     swept: Scalars,
     episodes: u64,
     parameters: Scalars,
+    scheduled: Vec<String>,
     exact: bool,
     regret: Interval,
     dynamic_regret: Option<Interval>,
@@ -63,6 +64,14 @@ impl Results {
         self.0.seeds()
     }
 
+    fn reused(&self) -> usize {
+        self.0.reused()
+    }
+
+    fn remarks(&self) -> Vec<String> {
+        self.0.remarks()
+    }
+
     fn regret_svg(&self) -> Result<String> {
         Ok(self.0.regret_svg()?)
     }
@@ -76,6 +85,7 @@ impl Results {
             swept: to_scalars(&summary.swept),
             episodes: summary.episodes,
             parameters: to_scalars(&summary.parameters),
+            scheduled: summary.scheduled,
             exact: summary.exact,
             regret: interval(summary.regret),
             dynamic_regret: summary.dynamic_regret.map(interval),
@@ -89,4 +99,11 @@ impl Results {
         });
         Ok(summaries.collect())
     }
+}
+
+/// The mean of paired differences, and its p-value.
+#[pyfunction]
+pub(crate) fn paired(differences: Vec<f64>) -> (Interval, Option<f64>) {
+    let (estimate, p_value) = advmdp_experiment::support::paired(&differences);
+    ((estimate.mean, estimate.low, estimate.high), p_value)
 }

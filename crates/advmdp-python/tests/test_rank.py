@@ -37,7 +37,7 @@ def test_segments_and_windows_become_one_frame(tmp_path):
 
 
 def test_a_misspelt_option_is_an_error():
-    with pytest.raises(ValueError, match="did you mean `winner`"):
+    with pytest.raises(KeyError, match="did you mean `winner`"):
         advmdp.rank(LOG, winer="won")
 
 

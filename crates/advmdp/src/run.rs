@@ -114,7 +114,18 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let options = arguments.threads.into_iter().fold(options, RunOptions::threads);
     let results = experiment.run(&arguments.shard.into_iter().fold(options, RunOptions::shard));
     bar.finish_and_clear();
-    match (results?, arguments.shard) {
+    let results = results?;
+    if !arguments.quiet {
+        results.remarks().iter().for_each(|remark| console::note(remark));
+        if results.reused() > 0 {
+            console::note(&format!(
+                "finished runs reused from {}: {}",
+                out.display(),
+                results.reused()
+            ));
+        }
+    }
+    match (results, arguments.shard) {
         (_, Some(shard)) => console::print(&format!(
             "Shard {shard} is done. When all are: advmdp report {}",
             out.display()

@@ -118,6 +118,9 @@ lend!(RawTable for Table {
 lend!(RawWorld for World {
     fn duels(mdp: &Mdp, losses: Vec<f64>, left_wins: Vec<f64>) -> Result<Self>
         = (mdp, losses, left_wins);
+    fn in_range(mdp: &Mdp, losses: &[f64], range: [f64; 2], is_bernoulli: bool) -> Result<Self>
+        = (mdp, losses, range, is_bernoulli);
+    fn chances(&self) -> Option<&[f64]> = (self);
     fn id(&self) -> u64 = (self);
     fn sampler(&self) -> &Sampler = (self);
 });
@@ -125,4 +128,11 @@ lend!(RawWorld for World {
 lend!(RawWorlds for Worlds {
     fn equal_phases(mdp: &Mdp, phases: usize, episodes: u64, draw: impl FnMut() -> Result<World>)
         -> Result<Self> = (mdp, phases, episodes, draw);
+});
+
+lend!(RawLaw for crate::Law {
+    fn id(&self) -> u64 = (self);
+    fn least_loss(&self) -> Option<f64> = (self);
+    fn uniform_values(&self, history: &[(crate::State, crate::Action)], state: crate::State, values: &mut [f64])
+        -> bool = (self, history, state, values);
 });

@@ -32,6 +32,7 @@ mod rating;
 pub mod support;
 
 pub use environments::adaptive::adaptive_preference;
+pub use environments::condorcet::{condorcet, condorcet_world};
 pub use environments::drifting::drifting_preference;
 pub use environments::lock::lock;
 pub use environments::random::random_preference;

@@ -1,4 +1,5 @@
 //! Environments with numeric losses.
 
 pub(crate) mod changing;
+pub(crate) mod past;
 pub(crate) mod random_loss;

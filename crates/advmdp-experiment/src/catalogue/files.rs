@@ -1,18 +1,22 @@
 //! The `files` environment: worlds from the user's own tables and logs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use adversarial_dynamics::ChangingWorlds;
-use advmdp_formats::{PreferenceOptions, Preferences, read_duel_mdp, read_mdp, read_preferences};
+use advmdp_formats::support::read_mdp_rows;
+use advmdp_formats::{PreferenceOptions, Preferences, read_duel_mdp, read_preferences};
 use mdp_core::support::{RawLayout, check_limit, unknown_name};
 use mdp_core::{
     Error, Key, Layout, Mdp, Options, Result, Schedule, Table, Unrolled, Value, World, Worlds,
     ensure, limits,
 };
-use preference::duel_world;
+use preference::{condorcet_world, duel_world};
 use serde::Deserialize;
 
 use crate::catalogue::environment_kind::{EnvironmentKind, Prepared, horizon_key, required};
+use crate::catalogue::feedback::{self, Noise, noise_key, parse_range, range_key};
+use crate::catalogue::row_noise::{RowNoise, TableRows};
+use crate::catalogue::shared_keys::objective_key;
 use crate::design::input::{Input, as_written};
 use crate::design::section::Request;
 
@@ -25,6 +29,7 @@ pub(crate) fn kind() -> EnvironmentKind {
         .with_key(Key::text("start", "The first state, or a table of states with their probabilities. By default, the state of the first row."))
         .with_key(Key::choice("schedule", &["phases", "cycle", "random"], "When each world holds; `phases` by default."))
         .with_key(Key::number("ended_loss", 0.0..=1.0, "With preferences, what each step after an early end loses. Required if there can be one."))
+.with_key(noise_key()).with_key(range_key()).with_key(objective_key())
 }
 
 #[derive(Deserialize)]
@@ -34,6 +39,10 @@ struct Keys {
     #[serde(default)]
     schedule: Turns,
     ended_loss: Option<f64>,
+    #[serde(default)]
+    noise: Noise,
+    loss_range: Option<String>,
+    objective: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -88,6 +97,7 @@ fn prepare(request: &Request) -> Result<Prepared> {
         start: &request.start,
         defaults: Options::new().with("schedule", "phases"),
         notes: Vec::new(),
+        rows: None,
     };
     let groups = if entries[0].preferences.is_some() {
         loader.duel_worlds(&entries)?
@@ -105,7 +115,14 @@ fn prepare(request: &Request) -> Result<Prepared> {
         // A cycle counts whole episodes, so there each has it in full.
         let sharing = if schedule == Schedule::Cycle { 1 } else { group.len() };
         let weight = entry.weight / sharing as f64;
-        weighted.extend(group.into_iter().map(|world| (weight, world)));
+        for world in group {
+            let is_condorcet = keys.objective.as_deref() == Some("condorcet");
+            let place = |error: Error| error.at(format_args!("world {}", weighted.len() + 1));
+            weighted.push((
+                weight,
+                if is_condorcet { condorcet_world(&world).map_err(place)? } else { world },
+            ));
+        }
     }
     let worlds = Worlds::new(weighted, schedule)?;
     let counts = worlds.counts(episodes);
@@ -116,12 +133,19 @@ fn prepare(request: &Request) -> Result<Prepared> {
             counts.len()
         ));
     }
-    let environment = ChangingWorlds::new(worlds)?;
+    let means = ChangingWorlds::new(worlds)?;
+    let noisy =
+        loader.rows.map(|(rows, range)| RowNoise::new(means.clone(), &rows, range)).transpose()?;
 
     Ok(Prepared {
         defaults: loader.defaults,
         notes: loader.notes,
-        instance: Box::new(move |_| Ok(Box::new(environment.clone()))),
+        instance: Box::new(move |_| {
+            Ok(match &noisy {
+                Some(noisy) => Box::new(noisy.clone()),
+                None => Box::new(means.clone()),
+            })
+        }),
     })
 }
 
@@ -130,6 +154,8 @@ struct Loader<'a> {
     start: &'a [(&'a str, f64)],
     defaults: Options,
     notes: Vec<String>,
+    /// If they are the noise, each world's rows, and the range of their losses.
+    rows: Option<(Vec<TableRows>, [f64; 2])>,
 }
 
 impl Loader<'_> {
@@ -153,6 +179,8 @@ impl Loader<'_> {
             "`ended_loss` is for worlds with `preferences`; here an ended episode earns 0 in the file's units"
         );
         let (mut tables, mut counts, mut first_state) = (Vec::new(), Vec::new(), None);
+        let (mut rows, mut rewards, keeps_rows) =
+            (Vec::new(), Vec::new(), self.keys.noise == Noise::Rows);
         for (entry, input) in entries.iter().filter_map(|entry| Some((entry, entry.mdp?))) {
             if let Some((key, _)) = entry.reading.iter().next() {
                 return Err(Error::invalid(format!(
@@ -160,25 +188,63 @@ impl Loader<'_> {
                 )));
             }
             if let Input::Table(table) = input {
+                ensure!(
+                    !keeps_rows,
+                    "`noise = \"rows\"` needs the table as a file or as text, since a `Table` keeps only mean losses"
+                );
+                rewards.push(false);
                 let table = as_written(table)?;
                 first_state.get_or_insert_with(|| table.first_state().to_owned());
                 counts.push(1);
                 tables.push(table);
                 continue;
             }
-            let file = input.read(|reader| read_mdp(reader))?;
+            let mut by_world: BTreeMap<String, TableRows> = BTreeMap::new();
+            let keep = |[world, state, action]: [&str; 3], next: Option<&str>, chance, loss| {
+                if keeps_rows && chance > 0.0 {
+                    let pair = by_world
+                        .entry(world.to_owned())
+                        .or_default()
+                        .entry([state, action].map(str::to_owned));
+                    pair.or_default().push((next.map(str::to_owned), chance, loss));
+                }
+            };
+            let file = input.read(|reader| read_mdp_rows(reader, keep))?;
+            rows.extend(file.world_ids().iter().filter_map(|id| by_world.remove(id)));
+            rewards.push(file.has_rewards());
             self.note(input, file.notes());
             first_state.get_or_insert_with(|| file.first_state().to_owned());
             counts.push(file.tables().len());
             tables.extend_from_slice(file.tables());
         }
-        let mut worlds =
-            self.unroll(&tables, &first_state.unwrap_or_default())?.worlds()?.into_iter();
+        let given =
+            self.keys.loss_range.as_ref().map(|text| parse_range(text, rewards[0])).transpose()?;
+        ensure!(
+            given.is_none() || rewards.iter().all(|&has| has == rewards[0]),
+            "`loss_range` is in the files' units, but some have rewards and some losses"
+        );
+        let unrolled = self.unroll(&tables, &first_state.unwrap_or_default())?;
+        let (worlds, range @ [low, high]) =
+            feedback::worlds(&unrolled, &rows, self.keys.noise, given)?;
+        let shown = if rewards[0] {
+            format!("{},{}", 0.0 - high, 0.0 - low)
+        } else {
+            format!("{low},{high}")
+        };
+        self.defaults = std::mem::take(&mut self.defaults)
+            .with("noise", "none")
+            .with("loss_range", shown.as_str());
+        self.rows = keeps_rows.then_some((rows, range));
+        let mut worlds = worlds.into_iter();
         Ok(counts.into_iter().map(|count| worlds.by_ref().take(count).collect()).collect())
     }
 
     /// The worlds of each entry.
     fn duel_worlds(&mut self, entries: &[Entry]) -> Result<Vec<Vec<World>>> {
+        ensure!(
+            self.keys.noise == Noise::None && self.keys.loss_range.is_none(),
+            "`noise` and `loss_range` are for numeric losses, and these worlds have `preferences`"
+        );
         let mut files: Vec<(&Input, Preferences)> = Vec::new();
         for (entry, input) in entries.iter().filter_map(|entry| Some((entry, entry.preferences?))) {
             let options = PreferenceOptions::from_options(&entry.reading)?;

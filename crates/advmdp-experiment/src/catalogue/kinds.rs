@@ -1,5 +1,7 @@
 //! The kinds of learner and environment that an experiment can name.
 
+use std::collections::BTreeMap;
+
 use mdp_core::support::unknown_name;
 use mdp_core::{LearnerKind, Result};
 
@@ -11,6 +13,7 @@ use crate::catalogue::environment_kind::EnvironmentKind;
 pub struct Catalogue {
     learners: Vec<LearnerKind>,
     environments: Vec<EnvironmentKind>,
+    pub(crate) fingerprints: BTreeMap<String, String>,
 }
 
 impl Default for Catalogue {
@@ -30,7 +33,7 @@ impl Catalogue {
             adversarial_dynamics::learners(),
         ];
         let environments = generated::kinds().into_iter().chain([files::kind()]).collect();
-        Self { learners: learners.concat(), environments }
+        Self { learners: learners.concat(), environments, fingerprints: BTreeMap::new() }
     }
 
     /// Adds a kind of learner, in place of any with its name.
@@ -46,6 +49,14 @@ impl Catalogue {
     pub fn with_environment(mut self, kind: EnvironmentKind) -> Self {
         self.environments.retain(|known| known.name() != kind.name());
         self.environments.push(kind);
+        self
+    }
+
+    /// Marks the code of your own `kind` of learner or environment, with a hash or a version. A result
+    /// folder that was made with another mark is refused, so that its runs are never reused.
+    #[must_use]
+    pub fn with_fingerprint(mut self, kind: &str, fingerprint: &str) -> Self {
+        self.fingerprints.insert(kind.to_owned(), fingerprint.to_owned());
         self
     }
 

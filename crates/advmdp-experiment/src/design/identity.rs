@@ -40,6 +40,9 @@ pub(crate) struct Design {
     pub(crate) learners: Vec<LearnerDesign>,
     /// In rising order.
     pub(crate) seeds: Vec<u64>,
+    /// The mark of the code of each outside kind that has one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) fingerprints: BTreeMap<String, String>,
 }
 
 /// The environment at one point of its grid.
@@ -148,6 +151,14 @@ impl Design {
         if mine.kind != theirs.kind {
             return Some(format!("its environment is `{}`, not `{}`", theirs.kind, mine.kind));
         }
+        let is_changed = |own: &(&String, &String)| {
+            other.fingerprints.get(own.0).is_some_and(|theirs| theirs != own.1)
+        };
+        if let Some((kind, _)) = self.fingerprints.iter().find(is_changed) {
+            return Some(format!(
+                "the code or data of `{kind}` has changed since its runs were made"
+            ));
+        }
         let input = || {
             differing(&mine.inputs, &theirs.inputs).map(|key| format!("its `{key}` is different"))
         };
@@ -197,6 +208,7 @@ impl Design {
             .cloned()
             .collect();
         self.learners.extend(new);
+        self.fingerprints.extend(other.fingerprints.clone());
         self.seeds = self
             .seeds
             .iter()

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::{Duration, Instant};
 
 use mdp_core::{Error, ErrorKind, Result, Run, ensure};
@@ -30,6 +30,7 @@ struct Executor<'a> {
     folder: Option<Folder>,
     /// Set when a run fails, so that the others save and stop.
     failed: AtomicBool,
+    reused: AtomicUsize,
     played: Mutex<f64>,
     episodes: f64,
 }
@@ -70,6 +71,7 @@ fn run(experiment: &Experiment, ready: &Ready, options: &RunOptions) -> Result<R
         options,
         folder: options.out.as_deref().map(claim).transpose()?,
         failed: AtomicBool::new(false),
+        reused: AtomicUsize::new(0),
         played: Mutex::new(0.0),
         episodes: jobs
             .iter()
@@ -98,7 +100,8 @@ fn run(experiment: &Experiment, ready: &Ready, options: &RunOptions) -> Result<R
             format!("stopped{}", saved.unwrap_or_default()),
         ));
     };
-    let results = Results::new(manifest, records)?;
+    let results =
+        Results { reused: executor.reused.into_inner(), ..Results::new(manifest, records)? };
     if let Some(folder) = executor.folder.filter(|_| options.shard.is_none()) {
         folder.publish(&results)?;
     }
@@ -120,8 +123,15 @@ impl Executor<'_> {
     /// One run's name and record, or `None` if it was stopped first.
     fn job(&self, series: &Series, seed: u64) -> Result<Option<(String, FinishedRun)>> {
         let name = series.run_name(seed);
-        let record =
-            self.record(series, seed, &name).inspect_err(|_| self.failed.store(true, Relaxed));
+        let mut record = Ok(None);
+        let mut make = || record = self.record(series, seed, &name);
+        match &self.options.around {
+            Some(around) => {
+                around(&self.experiment.design.learners[series.learner].kind, &mut make)
+            }
+            None => make(),
+        }
+        let record = record.inspect_err(|_| self.failed.store(true, Relaxed));
         Ok(record
             .map_err(|error| {
                 error.at(format_args!("{}, seed {seed}", self.experiment.label(series)))
@@ -137,6 +147,7 @@ impl Executor<'_> {
             self.folder.as_ref().map(|folder| folder.record(name)).transpose()?.flatten()
         {
             self.count(self.ready.problems[series.problem].0.episodes);
+            self.reused.fetch_add(1, Relaxed);
             return Ok(Some(record));
         }
         let mut run = self.experiment.start(self.ready, series, seed)?;

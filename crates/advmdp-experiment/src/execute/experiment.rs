@@ -84,6 +84,11 @@ impl Experiment {
         design.check()?;
         let digests = section.inputs().map(|(label, input)| Ok((label, input.digest()?)));
         design.environment.inputs = digests.collect::<Result<_>>()?;
+        let kinds =
+            design.learners.iter().map(|learner| &learner.kind).chain([&design.environment.kind]);
+        design.fingerprints = kinds
+            .filter_map(|kind| Some((kind.clone(), catalogue.fingerprints.get(kind)?.clone())))
+            .collect();
         Ok(Self {
             source: None,
             design,
@@ -170,7 +175,7 @@ impl Experiment {
     fn prepare(&self) -> Result<Ready> {
         let prepare = |problem: Problem| {
             let prepared =
-                (self.environment.prepare)(&self.section.at(&problem.options, problem.episodes))?;
+                self.environment.prepare(self.section.at(&problem.options, problem.episodes))?;
             Ok((problem, prepared))
         };
         let problems: Vec<(Problem, Prepared)> =

@@ -15,7 +15,11 @@ pub struct RunOptions {
     pub(crate) shard: Option<Shard>,
     pub(crate) progress: Option<Arc<dyn Fn(f64) + Send + Sync>>,
     pub(crate) stop: Arc<AtomicBool>,
+    pub(crate) around: Option<Arc<Around>>,
 }
+
+/// Is given a run's kind of learner, and the work of that run, which it must call once on its own thread.
+pub(crate) type Around = dyn Fn(&str, &mut (dyn FnMut() + Send)) + Send + Sync;
 
 impl fmt::Debug for RunOptions {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

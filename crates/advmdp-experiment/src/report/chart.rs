@@ -29,6 +29,7 @@ const COLOURS: [RGBColor; 6] = [
 ];
 /// Dash and gap lengths, which take over when the colours run out.
 const DASHES: [Option<(i32, i32)>; 4] = [None, Some((9, 4)), Some((4, 3)), Some((16, 8))];
+pub(super) const COLOUR_COUNT: usize = COLOURS.len();
 /// How many lines can look different.
 pub(super) const MOST_LINES: usize = COLOURS.len() * DASHES.len();
 

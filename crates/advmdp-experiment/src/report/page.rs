@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use advmdp_formats::support::Column::{Number, Text};
 use advmdp_formats::support::Page;
-use mdp_core::Result;
+use mdp_core::{Result, Value};
 
 use super::chart::svg;
 use super::plots::{by_problem, curve_row, label, leading_score, sweep_row, sweeps};
-use crate::design::grid::describe;
+use crate::design::grid::{Point, Scalar, describe};
 use crate::results::finished::{Results, Runs};
 use crate::results::record::Score;
 use crate::statistics::estimate::{Estimate, Student};
@@ -19,8 +19,51 @@ const MOST_PLOTTED: usize = 40;
 /// With more learners than this, each is compared with the best and not with every other.
 const MOST_PAIRED: usize = 5;
 
-fn exponent(estimate: Option<Estimate>) -> String {
-    estimate.map_or("–".to_owned(), |estimate| format!("{estimate:.2}"))
+/// The slopes of a curve's two halves, on log-log axes, may differ by this much in a power law.
+const MOST_BEND: f64 = 0.25;
+
+/// The fitted `exponent` of the curve whose means are `points`, unless it plainly bends.
+fn exponent(exponent: Option<Estimate>, points: &[(f64, f64)]) -> String {
+    let middle = (points[0].0 * points[points.len() - 1].0).sqrt();
+    let cut = points.partition_point(|point| point.0 <= middle).saturating_sub(1);
+    let slopes = [&points[..=cut], &points[cut..]].map(|half| Estimate::exponent([half.to_vec()]));
+    match (exponent, slopes) {
+        (None, _) => "–".to_owned(),
+        (_, [Some(early), Some(late)]) if (early.mean - late.mean).abs() > MOST_BEND => {
+            "not a power".to_owned()
+        }
+        (Some(exponent), _) => format!("{exponent:.2}"),
+    }
+}
+
+/// The mean regret over the last nine tenths of the runs.
+fn late_means(runs: &Runs) -> Vec<(f64, f64)> {
+    let mean = |at: usize| {
+        runs.records.iter().map(|run| run.curve[at].1).sum::<f64>() / runs.records.len() as f64
+    };
+    let late = runs.records[0]
+        .curve
+        .iter()
+        .enumerate()
+        .filter(|(_, point)| point.0 >= runs.problem.episodes / 10);
+    late.map(|(at, point)| (point.0 as f64, mean(at))).collect()
+}
+
+/// The parameters, rounded for people, with those that follow a schedule marked.
+fn rounded(parameters: &Point, scheduled: &[String]) -> String {
+    let show = |(name, value): (&String, &Scalar)| {
+        let value = match value.0 {
+            Value::Number(number) if number.fract() != 0.0 && number.to_string().len() > 6 => {
+                figure(number)
+            }
+            ref exact => exact.to_string(),
+        };
+        format!(
+            "{name} = {value}{}",
+            if scheduled.contains(name) { " (the last value of a schedule)" } else { "" }
+        )
+    };
+    Vec::from_iter(parameters.iter().map(show)).join(", ")
 }
 
 fn name(runs: &Runs) -> String {
@@ -37,6 +80,7 @@ pub(crate) fn html(results: &Results) -> Result<String> {
         }
     };
     explain_scores(&mut page, &all, &spread);
+    results.remarks().iter().for_each(|remark| page.element("p", remark));
 
     for key in all.iter().flat_map(|runs| runs.series.swept.keys()).collect::<BTreeSet<_>>() {
         sweep(&mut page, &all, key)?;
@@ -78,7 +122,17 @@ pub(crate) fn html(results: &Results) -> Result<String> {
 }
 
 fn explain_scores(page: &mut Page, all: &[Runs], spread: &str) {
+    let is_condorcet = |runs: &Runs| {
+        runs.problem
+            .options
+            .get("objective")
+            .is_some_and(|value| value.0 == Value::from("condorcet"))
+    };
+    if all.iter().any(is_condorcet) {
+        page.element("p", "With the Condorcet objective, a step shows two arms, and loses the mean of the chances that the unbeaten arm beats each of them.");
+    }
     match all[0].records[0].duels {
+Some(true) if all.iter().all(is_condorcet) => {}
         Some(true) => page.element("p", "At each step a learner shows two arms. An arm's Borda score is its chance of beating an arm that is drawn at random, and the step loses 1 minus the mean of the two arms' scores."),
         Some(false) => page.element("p", "At each step a learner plays an action, and has that action's mean loss. A reward is a negative loss."),
         None => {}
@@ -118,7 +172,13 @@ fn sweep(page: &mut Page, all: &[Runs], key: &str) -> Result<()> {
         let of_seed = |seed: usize| {
             sweep.points.iter().map(|(x, runs)| (*x, runs.records[seed].regret())).collect()
         };
-        [sweep.label.clone(), exponent(Estimate::exponent((0..all[0].records.len()).map(of_seed)))]
+        let means = Vec::from_iter(
+            sweep.points.iter().map(|(x, runs)| (*x, Estimate::of(&runs.regrets()).mean)),
+        );
+        [
+            sweep.label.clone(),
+            exponent(Estimate::exponent((0..all[0].records.len()).map(of_seed)), &means),
+        ]
     });
     page.table([Text("learner"), Number(&format!("final regret as a power of {key}"))], rows);
     Ok(())
@@ -137,7 +197,7 @@ fn regrets(page: &mut Page, problem: &[Runs], explain: bool) {
             name(runs),
             shown(runs, Score::Regret),
             shown(runs, Score::Loss),
-            exponent(runs.fitted_exponent()),
+            exponent(runs.fitted_exponent(), &late_means(runs)),
             bound,
             scoring,
             figure(seconds),
@@ -157,7 +217,7 @@ fn regrets(page: &mut Page, problem: &[Runs], explain: bool) {
         problem.iter().map(row),
     );
     if explain {
-        page.element("p", "The fitted exponent is each seed's log-log slope over the last nine tenths of the run. It describes this curve, whereas a bound speaks of the worst case at each number of episodes. There is none if a seed's regret there isn't always positive.");
+        page.element("p", "The fitted exponent is each seed's log-log slope over the last nine tenths of the run. It describes this curve, whereas a bound speaks of the worst case at each number of episodes. There is none if a seed's regret there isn't always positive, or if the mean curve bends too much to be a power.");
     }
     for runs in problem {
         runs.records[0].warnings.iter().for_each(|warning| {
@@ -237,10 +297,14 @@ fn parameters(page: &mut Page, problem: &[Runs], results: &Results) {
     let first = [
         "the environment".to_owned(),
         results.design().environment.kind.clone(),
-        describe(environment),
+        rounded(environment, &[]),
     ];
-    let rows = problem
-        .iter()
-        .map(|runs| [name(runs), runs.kind.to_owned(), describe(&runs.records[0].parameters)]);
+    let rows = problem.iter().map(|runs| {
+        [
+            name(runs),
+            runs.kind.to_owned(),
+            rounded(&runs.records[0].parameters, &runs.records[0].scheduled),
+        ]
+    });
     page.table([Text("of"), Text("kind"), Text("values")], std::iter::once(first).chain(rows));
 }

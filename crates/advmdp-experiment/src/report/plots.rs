@@ -1,8 +1,10 @@
 //! Which plots an experiment gets.
 
+use std::collections::BTreeSet;
+
 use mdp_core::{Result, Value};
 
-use super::chart::{Line, MOST_LINES, Panel, Pen, Row, svg};
+use super::chart::{COLOUR_COUNT, Line, MOST_LINES, Panel, Pen, Row, svg};
 use crate::design::grid::{Point, describe};
 use crate::design::identity::Design;
 use crate::results::finished::Runs;
@@ -35,16 +37,23 @@ fn shown<T>(all: &[T], learner: impl Fn(&T) -> usize) -> Vec<&T> {
     turns.into_iter().map(|(_, place)| &all[place]).collect()
 }
 
-fn pens<'a>(kinds: impl Iterator<Item = &'a str>) -> Vec<Pen> {
-    let (mut count, mut grey) = (0, false);
-    let pen = |kind| {
-        if kind == "uniform" && !std::mem::replace(&mut grey, true) {
-            return Pen::Grey;
-        }
-        count += 1;
-        Pen::Numbered(count - 1)
+/// A learner keeps its colour in every plot, and its cells differ by their dashes, while both last.
+fn pens<'a>(lines: impl Iterator<Item = &'a Runs<'a>>) -> Vec<Pen> {
+    let (mut learners, mut places, mut grey) = (Vec::new(), Vec::new(), false);
+    for runs in lines {
+        let is_grey = runs.kind == "uniform" && !std::mem::replace(&mut grey, true);
+        learners.extend((!is_grey).then_some(runs.series.learner));
+        places.push((!is_grey).then(|| learners.len() - 1));
+    }
+    let distinct = BTreeSet::from_iter(&learners);
+    let own = |place: usize| {
+        let turn = learners[..place].iter().filter(|&&other| other == learners[place]).count();
+        distinct.iter().filter(|&&&other| other < learners[place]).count() + COLOUR_COUNT * turn
     };
-    kinds.map(pen).collect()
+    let fits = (2..=COLOUR_COUNT).contains(&distinct.len())
+        && (0..learners.len()).all(|place| own(place) < MOST_LINES);
+    let pen = |place: usize| Pen::Numbered(if fits { own(place) } else { place });
+    places.into_iter().map(|place| place.map_or(Pen::Grey, pen)).collect()
 }
 
 /// Turns the episodes and one seed's curve into the points to draw.
@@ -125,7 +134,7 @@ pub fn guides(lines: &[Line], exponents: impl Iterator<Item = Option<f64>>) -> V
 pub(super) fn curve_row(problem: &[Runs], design: &Design, score: Score) -> Row {
     let shown = shown(problem, |runs| runs.series.learner);
     let lines = |values: Points| -> Vec<Line> {
-        let pens = pens(shown.iter().map(|runs| runs.kind));
+        let pens = pens(shown.iter().copied());
         shown.iter().zip(pens).map(|(runs, pen)| line(runs, pen, score, values)).collect()
     };
     let spread = match design.seeds.len() {
@@ -206,11 +215,8 @@ pub(super) fn sweep_row(sweeps: &[Sweep], key: &str) -> Row {
         pen,
         points: sweep.points.iter().map(|(x, runs)| (*x, Estimate::of(&runs.regrets()))).collect(),
     };
-    let lines: Vec<Line> = shown
-        .iter()
-        .zip(pens(shown.iter().map(|sweep| sweep.points[0].1.kind)))
-        .map(line)
-        .collect();
+    let lines: Vec<Line> =
+        shown.iter().zip(pens(shown.iter().map(|sweep| sweep.points[0].1))).map(line).collect();
     let guides = guides(
         &lines,
         shown.iter().map(|sweep| sweep.points[0].1.exponent.filter(|_| key == "episodes")),
@@ -227,6 +233,10 @@ pub(super) fn sweep_row(sweeps: &[Sweep], key: &str) -> Row {
     };
     vec![
         panel("Final regret", false, lines.clone()),
-        panel("The same on a log axis", true, [lines, guides].concat()),
+        panel(
+            if log_x { "The same on log-log axes" } else { "The same on a log axis" },
+            true,
+            [lines, guides].concat(),
+        ),
     ]
 }

@@ -1,5 +1,7 @@
 //! `summary.json`.
 
+use std::collections::BTreeMap;
+
 use mdp_core::{Error, Result};
 use serde_json::json;
 
@@ -22,6 +24,8 @@ pub(crate) fn json(results: &Results) -> Result<String> {
             "regret_kind": if summary.exact { "exact" } else { "sampled" },
             "comparator": runs.records[0].comparator,
             "regret": summary.regret,
+            "regret_quantiles": BTreeMap::from([0.05, 0.25, 0.5, 0.75, 0.95].map(|share| (share.to_string(), summary.quantile(share)))),
+            "scheduled": summary.scheduled,
             "dynamic_regret": summary.dynamic_regret,
             "loss": summary.loss,
             "exponent": summary.exponent,
@@ -36,7 +40,7 @@ pub(crate) fn json(results: &Results) -> Result<String> {
     };
     let design = results.design();
     let learners: Vec<_> = all.iter().map(entry).collect();
-    let summary = json!({ "format": FORMAT, "revision": design.revision, "environment": design.environment.kind, "seeds": design.seeds, "learners": learners });
+    let summary = json!({ "format": FORMAT, "revision": design.revision, "environment": design.environment.kind, "seeds": design.seeds, "remarks": results.remarks(), "learners": learners });
     serde_json::to_string_pretty(&summary)
         .map(|text| text + "\n")
         .map_err(|cause| Error::invalid(cause.to_string()))

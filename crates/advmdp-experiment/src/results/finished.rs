@@ -1,6 +1,6 @@
 //! The finished runs of an experiment.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mdp_core::{Error, Result, ensure};
 
@@ -16,6 +16,7 @@ use crate::results::record::FinishedRun;
 pub struct Results {
     pub(crate) manifest: Manifest,
     pub(crate) records: BTreeMap<String, FinishedRun>,
+    pub(crate) reused: usize,
 }
 
 /// A series with all its runs, in the order of the seeds.
@@ -47,7 +48,7 @@ impl Results {
                 );
             }
         }
-        Ok(Self { manifest, records })
+        Ok(Self { manifest, records, reused: 0 })
     }
 
     pub(crate) fn design(&self) -> &Design {
@@ -89,6 +90,28 @@ impl Results {
             })
         };
         design.series()?.into_iter().map(runs).collect()
+    }
+
+    /// How many of the runs [`Experiment::run`](crate::Experiment::run) found finished in its folder.
+    pub fn reused(&self) -> usize {
+        self.reused
+    }
+
+    /// What a reader should know about the feedback, in plain sentences.
+    pub fn remarks(&self) -> Vec<String> {
+        let mut remarks = BTreeSet::new();
+        for environment in
+            self.manifest.environments.iter().filter(|_| self.design().environment.kind == "files")
+        {
+            let text = |key: &str| environment.get(key).map(|value| value.0.to_string());
+            if text("noise").is_some_and(|noise| noise == "none") {
+                remarks.insert("The feedback has no noise: learners see each action's mean loss, which makes learning far easier. The key `noise` adds some.".to_owned());
+            }
+            if let Some(range) = text("loss_range").filter(|range| range != "0,1") {
+                remarks.insert(format!("Learners see the table's range, {}, rescaled to losses from 0 to 1. Regret is in the table's units.", range.replace(',', " to ")));
+            }
+        }
+        remarks.into_iter().collect()
     }
 
     /// The seeds, in rising order.

@@ -19,6 +19,9 @@ pub(crate) struct FinishedRun {
     pub(crate) comparator: String,
     /// The learner's, at its last episode.
     pub(crate) parameters: Point,
+    /// Which of them are only the last values of a schedule.
+    #[serde(default)]
+    pub(crate) scheduled: Vec<String>,
     pub(crate) warnings: Vec<String>,
     /// Episodes, with the regret after each.
     pub(crate) curve: Vec<(u64, f64)>,
@@ -83,6 +86,7 @@ impl FinishedRun {
             }
             .to_owned(),
             parameters: to_point(&run.agent().parameters()),
+            scheduled: run.agent().scheduled(),
             warnings: run.agent().warnings(),
             curve: run.curve().to_vec(),
             dynamic_regrets: run.dynamic_curve().map(values),

@@ -23,6 +23,8 @@ pub struct Summary {
     pub episodes: u64,
     /// The learner's parameters at the last episode of the first seed.
     pub parameters: Options,
+    /// Which of them are only the last values of a schedule.
+    pub scheduled: Vec<String>,
     /// Whether all regret was computed from the model, and none sampled.
     pub exact: bool,
     /// The final regret.
@@ -84,6 +86,16 @@ impl Runs<'_> {
 }
 
 impl Summary {
+    /// The final regret that this `share` of the runs, from 0 to 1, stay below. Between two runs it is interpolated.
+    pub fn quantile(&self, share: f64) -> f64 {
+        let mut finals: Vec<f64> =
+            self.curves.iter().filter_map(|curve| curve.last().copied()).collect();
+        finals.sort_by(f64::total_cmp);
+        let place = share.clamp(0.0, 1.0) * (finals.len() as f64 - 1.0);
+        let at = |place: f64| finals.get(place as usize).copied().unwrap_or(f64::NAN);
+        at(place) + place.fract() * (at(place.ceil()) - at(place))
+    }
+
     pub(crate) fn new(runs: &Runs) -> Self {
         Self {
             name: runs.name.to_owned(),
@@ -92,6 +104,7 @@ impl Summary {
             swept: to_options(&runs.series.swept),
             episodes: runs.problem.episodes,
             parameters: to_options(&runs.records[0].parameters),
+            scheduled: runs.records[0].scheduled.clone(),
             exact: runs.is_exact(),
             regret: Estimate::of(&runs.regrets()),
             dynamic_regret: runs.estimate(Score::Dynamic),

@@ -54,7 +54,13 @@ pub(crate) fn parse(spec: &Spec, folder: &Path, catalogue: &Catalogue) -> Result
         inputs: Default::default(),
     };
     Ok(Parsed {
-        design: Design { revision: REVISION, environment: design, learners: designs, seeds },
+        design: Design {
+            revision: REVISION,
+            environment: design,
+            learners: designs,
+            seeds,
+            fingerprints: Default::default(),
+        },
         section,
         environment,
         learners,
@@ -117,13 +123,25 @@ fn environment(
 ) -> Result<(EnvironmentKind, EnvironmentSection)> {
     let (section, kind) = with_kind(spec, "[environment]", |name| catalogue.environment(name))?;
     let starts = section.get("start").and_then(Spec::as_section);
-    let others: &[&str] = match (kind.name() == files::NAME, starts) {
-        (false, _) => &["kind"],
-        (true, None) => &["kind", "world"],
-        (true, Some(_)) => &["kind", "world", "start"],
+    let mut others = match (kind.name() == files::NAME, starts) {
+        (false, _) => vec!["kind"],
+        (true, None) => vec!["kind", "world"],
+        (true, Some(_)) => vec!["kind", "world", "start"],
     };
+    // The two ends of a range are one value, not a sweep.
+    let range = section
+        .get("loss_range")
+        .filter(|range| kind.name() == files::NAME && matches!(range.content, Content::List(_)));
+    others.extend(range.map(|_| "loss_range"));
+    let mut keys = [kind.keys(), &kind.shared_keys()].concat();
+    keys.retain(|key| range.is_none() || key.name() != "loss_range");
     let mut parsed =
-        EnvironmentSection { options: section.grid(kind.keys(), others)?, ..Default::default() };
+        EnvironmentSection { options: section.grid(&keys, &others)?, ..Default::default() };
+    if let Some(range) = range {
+        let end = |end: &Spec| end.value(&Key::number("loss_range", -1e300..=1e300, ""));
+        let ends: Vec<Scalar> = range.items().iter().map(end).collect::<Result<_>>()?;
+        parsed.options.insert("loss_range".to_owned(), vec![joined(&ends)]);
+    }
     if kind.name() == files::NAME {
         for (state, _, chance) in starts.iter().flat_map(|starts| &starts.0) {
             let key = Key::number(&start_label(state), 0.0..=1.0, "");
@@ -139,9 +157,12 @@ fn environment(
 fn world(spec: &Spec, keys: &[Key], folder: &Path) -> Result<WorldSection> {
     let section = spec.expect_section("[[environment.world]]")?;
     let mut options = section.grid(keys, &["mdp", "preferences"])?;
-    // A list of two score columns is one value, not a sweep.
-    if let Some(scores) = options.get_mut("scores").filter(|scores| scores.len() == 2) {
-        *scores = vec![Scalar(format!("{},{}", scores[0].0, scores[1].0).as_str().into())];
+    // A list of two columns, or of the words for outcomes, is one value and not a sweep.
+    for (key, most) in [("scores", 2), ("wins", 2), ("outcomes", 3)] {
+        if let Some(parts) = options.get_mut(key).filter(|parts| (2..=most).contains(&parts.len()))
+        {
+            *parts = vec![joined(parts)];
+        }
     }
     let given = |name| section.get(name).map(|spec| input(spec, name, folder)).transpose();
     let (mdp, preferences) = (given("mdp")?, given("preferences")?);
@@ -168,4 +189,8 @@ fn input(spec: &Spec, name: &str, folder: &Path) -> Result<Input> {
         }
         _ => Ok(Input::File(folder.join(spec.text(name)?))),
     }
+}
+
+fn joined(parts: &[Scalar]) -> Scalar {
+    Scalar(Vec::from_iter(parts.iter().map(|part| part.0.to_string())).join(",").as_str().into())
 }

@@ -76,6 +76,15 @@ impl MdpFile {
 /// Repeated rows add their probabilities and average their losses. A true `terminated` ends the
 /// episode, and so does a state that has no rows.
 pub fn read_mdp(reader: impl Read) -> Result<MdpFile> {
+    read_mdp_rows(reader, |_, _, _, _| {})
+}
+
+/// [`read_mdp`], which also shows `see` each row's world, state and action; its next state; its
+/// probability; and its loss.
+pub fn read_mdp_rows(
+    reader: impl Read,
+    mut see: impl FnMut([&str; 3], Option<&str>, f64, f64),
+) -> Result<MdpFile> {
     let mut rows = open_table(reader, Kind::Mdp)?;
     let is_reward =
         |rows: &Rows| rows.title(Column::Payoff).is_some_and(|name| key(name).eq(key("reward")));
@@ -90,6 +99,7 @@ pub fn read_mdp(reader: impl Read) -> Result<MdpFile> {
         let (next, probability) = (next_state(&rows)?, rows.probability()?);
         let payoff = rows.number(Column::Payoff)?;
         let loss = if is_reward(&rows) { 0.0 - payoff } else { payoff };
+        see([&worlds.names[world], &state, &action], next.as_deref(), probability, loss);
         first_state.get_or_insert_with(|| state.to_string());
         states.number(&state);
         actions.number(&action);

@@ -3,26 +3,32 @@
 `run` makes an experiment's runs and gives `Results`. An `Mdp` is built from arrays, a file or
 Gymnasium, and can be solved or experimented on. `rank` rates the arms of a log, and an `Arena`
 chooses the pairs for a live service. `Live` (duels) and `Agent` (numbers) put any learner in a system of your own.
-Subclass `Learner` to have yours scored beside the built-in ones.
+Subclass `Learner` or `Adversary` to have yours scored beside the built-in ones.
 `advmdp.gym` offers the environments to Gymnasium.
 """
 
 from . import _native
+from ._adversary import Adversary
 from ._arena import Arena, Ask, Change, Standing
 from ._experiment import example
+from ._instance import Instance
 from ._learner import Learner, LearnerKind, Step, learner_kinds
 from ._live import Agent, Duel, Live
 from ._mdp import Mdp, Solution
 from ._native import Episode
 from ._rank import Board, Ranked, Ranking, rank
-from ._results import Estimate, Results, Summary
+from ._results import Results
 from ._run import run
 from ._setting import Setting
+from ._summary import Estimate, Summary
 from ._tickets import AlreadyVoted, ExpiredTicket, TicketError, UnknownTicket
+from ._tune import Tuned, tune
+from ._world import Episodes, World
 
 __version__ = _native.VERSION
 
 __all__ = [
+    "Adversary",
     "Agent",
     "AlreadyVoted",
     "Arena",
@@ -31,8 +37,10 @@ __all__ = [
     "Change",
     "Duel",
     "Episode",
+    "Episodes",
     "Estimate",
     "ExpiredTicket",
+    "Instance",
     "Learner",
     "LearnerKind",
     "Live",
@@ -46,9 +54,12 @@ __all__ = [
     "Step",
     "Summary",
     "TicketError",
+    "Tuned",
     "UnknownTicket",
+    "World",
     "example",
     "learner_kinds",
     "rank",
     "run",
+    "tune",
 ]

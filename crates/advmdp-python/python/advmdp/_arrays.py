@@ -10,6 +10,10 @@ END = -1
 """The next state of a row that ends the episode."""
 
 
+MOST_ENTRIES = 2**26
+"""The most transitions that a model may have."""
+
+
 class Rows(NamedTuple):
     """One entry a row in each."""
 
@@ -24,7 +28,9 @@ def _is_sparse(value: object) -> bool:
     return hasattr(value, "tocoo")
 
 
-def _floats(key: str, value: Any) -> Floats:
+def floats(key: str, value: Any) -> Floats:
+    if np.ma.is_masked(value):
+        raise ValueError(f"`{key}` has masked entries; say what they are, with `filled`")
     try:
         array = np.asarray(value.toarray() if _is_sparse(value) else value)
         return array.astype(np.float64, casting="same_kind", copy=False)
@@ -40,7 +46,7 @@ def _depth(value: Any) -> int:
 
 
 def _payoffs(key: str, value: Any) -> Floats:
-    payoffs = _floats(key, value)
+    payoffs = floats(key, value)
     if payoffs.ndim != 2 or payoffs.size == 0:
         raise ValueError(
             f"`{key}` has the shape {payoffs.shape}, but must be (states, actions), "
@@ -55,7 +61,10 @@ def _rows(key: str, transitions: Any, payoffs: Floats, targets: int) -> Rows:
     """The rows of one step, whose next step has `targets` states."""
     states, actions = payoffs.shape
     is_sparse = _is_sparse(transitions)
-    matrix: Any = transitions.tocoo() if is_sparse else _floats(key, transitions)
+    is_large = isinstance(transitions, np.ndarray) and transitions.size > MOST_ENTRIES
+    if is_large and np.count_nonzero(transitions) > MOST_ENTRIES:
+        raise ValueError(f"`{key}` has too many entries that aren't 0: the limit is {MOST_ENTRIES}")
+    matrix: Any = transitions.tocoo() if is_sparse else floats(key, transitions)
     shape = (states * actions, targets) if is_sparse else (states, actions, targets)
     if matrix.shape != shape:
         raise ValueError(
@@ -63,7 +72,7 @@ def _rows(key: str, transitions: Any, payoffs: Floats, targets: int) -> Rows:
             f"{states} states {'×' if is_sparse else 'by'} {actions} actions, by {targets} next states"
         )
     if is_sparse:
-        pair, next_state, probability = matrix.row, matrix.col, _floats(key, matrix.data)
+        pair, next_state, probability = matrix.row, matrix.col, floats(key, matrix.data)
     else:
         state, action, next_state = np.nonzero(matrix)
         pair, probability = state * actions + action, matrix[state, action, next_state]
@@ -80,12 +89,27 @@ def _last_rows(payoffs: Floats) -> Rows:
     return Rows(state, action, np.full_like(state, END), np.ones(len(state)), payoffs.ravel())
 
 
+def _is_by_next_state(transitions: Any, payoffs: Any, horizon: int) -> bool:
+    """Whether `payoffs` are (S, A, S), and can't be (H, S, A)."""
+    states, actions, targets = len(payoffs), len(payoffs[0]), len(payoffs[0][0])
+    shape = (states * actions, states) if _is_sparse(transitions) else (states, actions, states)
+    return states == targets and np.shape(transitions) == shape and not states == actions == horizon
+
+
 def from_arrays(
     transitions: Any, key: str, payoffs: Any, horizon: int
 ) -> tuple[Rows, list[int] | None]:
     """The rows, and if the steps differ, each one's width. States then count through all steps."""
     moves_vary = _depth(transitions) == 4 or (isinstance(transitions, list) and not transitions)
     payoffs_vary = _depth(payoffs) == 3 and not _is_sparse(payoffs)
+    if payoffs_vary and not moves_vary and _is_by_next_state(transitions, payoffs, horizon):
+        by_next = floats(key, payoffs)
+        if not np.isfinite(by_next).all():
+            raise ValueError(
+                f"`{key}{np.argwhere(~np.isfinite(by_next))[0].tolist()}` is not finite"
+            )
+        rows = _rows("transitions", transitions, by_next[:, :, 0], len(by_next))
+        return rows._replace(payoff=by_next[rows.state, rows.action, rows.next_state]), None
     if not moves_vary and not payoffs_vary:
         table = _payoffs(key, payoffs)
         return _rows("transitions", transitions, table, len(table)), None
@@ -111,19 +135,3 @@ def from_arrays(
         layers.append(rows._replace(state=rows.state + first))
         first += len(table)
     return Rows(*map(np.concatenate, zip(*layers, strict=True))), [len(table) for table in tables]
-
-
-def from_gymnasium(table: Any) -> Rows:
-    """The rows of `P[state][action] = [(probability, next_state, reward, terminated), ...]`."""
-    indices, numbers = [], []
-    for state in range(len(table)):
-        for action in range(len(table[state])):
-            # A pair with no outcomes is refused for its sum.
-            for chance, after, reward, terminated in table[state][action] or [(0, 0, 0, True)]:
-                if not terminated and after not in range(len(table)):
-                    raise ValueError(f"`P[{state}][{action}]` leads to {after!r}, not to a state")
-                indices.append((state, action, END if terminated else after))
-                numbers.append((chance, reward))
-    if not indices:
-        raise ValueError("the environment's `P` is empty")
-    return Rows(*np.array(indices, dtype=np.int64).T, *_floats("P", numbers).T)

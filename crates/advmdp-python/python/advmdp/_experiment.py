@@ -3,14 +3,17 @@
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from . import _native
-from ._learner import Kind
+from . import _adversary, _learner, _native
 from ._mdp import Mdp
+from ._source import source
 from ._values import Location, scalar
+from ._world import World
+
+Kinds: TypeAlias = tuple[list[_learner.Kind], list[_adversary.Kind]]
 
 
 def example(name: str = "demo") -> dict[str, Any]:
@@ -22,6 +25,10 @@ def _plain(key: str, value: object) -> Any:
     """`value` in the types that the engine takes."""
     if isinstance(value, Mdp) and key == "mdp":
         return value._table
+    if key == "preferences" and not isinstance(value, str | os.PathLike | Mapping):
+        return {"text": cast(bytes, source(value)).decode()}
+    if isinstance(value, bool) and key == "counts":
+        return str(value).lower()
     if isinstance(value, Mapping):
         return {str(name): _plain(str(name), item) for name, item in value.items()}
     if isinstance(value, np.ndarray):
@@ -48,13 +55,34 @@ def _environment(environment: Any) -> Any:
     for key in ("horizon", "start"):
         if any(other[key] != lent[0][key] for other in lent) and key not in environment:
             raise ValueError(f"the worlds differ in their `{key}`; give the environment its own")
-    return {**lent[0], **environment} if lent else environment
+    return _with_feedback({**lent[0], **environment}, mdps) if lent else environment
 
 
-def load(experiment: Location | Mapping[str, Any], kinds: list[Kind]) -> _native.Experiment:
-    """The experiment in a file or a dict."""
+def _with_feedback(environment: dict[str, Any], mdps: list[Mdp]) -> dict[str, Any]:
+    """An `Mdp` reaches the engine as mean losses, so rows need its text, and rewards the other sign."""
+    worlds = environment["world"]
+    if "rows" in np.atleast_1d(environment.get("noise", "")).tolist():
+        environment["world"] = [
+            {**world, "mdp": world["mdp"]._rows()} if isinstance(world.get("mdp"), Mdp) else world
+            for world in (worlds if isinstance(worlds, Sequence) else [worlds])
+        ]
+    elif "loss_range" in environment and any(mdp._table.has_rewards for mdp in mdps):
+        ends = np.asarray(environment["loss_range"])
+        if ends.shape != (2,) or not all(mdp._table.has_rewards for mdp in mdps):
+            raise ValueError("`loss_range` must be two numbers, in units that all the worlds share")
+        environment["loss_range"] = (0.0 - ends[::-1]).tolist()
+    return environment
+
+
+def load(experiment: Location | Mapping[str, Any], kinds: Kinds) -> _native.Experiment:
+    """The experiment in a file or a dict. An environment that is arrays is added to `kinds`."""
     if not isinstance(experiment, Mapping):
         return _native.Experiment.from_file(experiment, kinds)
-    if "environment" in experiment:
+    given = experiment.get("environment")
+    if isinstance(given, World | np.ndarray):
+        world = given if isinstance(given, World) else World(loss=given, noise="none")
+        kinds[1].append(_adversary.Arrays(world).kind())
+        experiment = {**experiment, "environment": {"kind": "arrays"}}
+    elif "environment" in experiment:
         experiment = {**experiment, "environment": _environment(experiment["environment"])}
     return _native.Experiment.from_data(_plain("experiment", experiment), kinds)

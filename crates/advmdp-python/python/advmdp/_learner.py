@@ -1,16 +1,17 @@
 """Kinds of learner: the built-in ones, and those written in Python."""
 
-import inspect
 import operator
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
+from ._classes import fingerprint, keys
 from ._setting import Setting
-from ._values import Floats, Scalar
+from ._values import Floats, Integers, Scalar, whole
+from ._world import Episodes
 
 
 @dataclass(frozen=True)
@@ -42,14 +43,16 @@ class Step(NamedTuple):
 class Learner:
     """The base of a learner that is written in Python. Pass your subclass to `run` in `learners`.
 
-    Define `learn`, and either `policy` or `choose`. Each further parameter of your `__init__` is an
-    option that an experiment can set or sweep: text if its default is, and otherwise a number.
+    Define `learn`, and either `policy` or `choose`; or for speed, `policy` and `learn_batch`. Each
+    further parameter of your `__init__` is an option that an experiment can set or sweep: text if its default is, and otherwise a number.
     """
 
     feedback: ClassVar[Literal["losses", "duels"] | None] = None
     """The feedback that it needs, or `None` for any."""
     needs_transitions: ClassVar[bool] = False
     """Whether `Setting.successors` will answer."""
+    batch: int = 100
+    """With `learn_batch`, for how many episodes a policy holds. It is read after each `policy`."""
 
     def __init__(self, setting: Setting, random: np.random.Generator) -> None:
         """Starts one run. Draw only from `random`, and a seed always gives the same curve."""
@@ -70,6 +73,13 @@ class Learner:
         """Learns from an episode. It has fewer steps than the horizon if it ended early."""
         raise NotImplementedError
 
+    def learn_batch(self, played: Episodes) -> None:
+        """Learns from a `batch` of episodes, in place of `learn`. The last batch may be short.
+
+        Steps after an early end are in the states that `Setting.ended` marks.
+        """
+        raise NotImplementedError
+
 
 class Kind:
     """A subclass of `Learner`, as the native half reads it."""
@@ -78,9 +88,13 @@ class Kind:
         if not (isinstance(learner, type) and issubclass(learner, Learner)):
             raise ValueError(f"`{name}` is {learner!r}, but must be a subclass of `advmdp.Learner`")
         self.shows_policy = learner.policy is not Learner.policy
-        if learner.learn is Learner.learn or self.shows_policy == (
-            learner.choose is not Learner.choose
-        ):
+        self.is_batched = learner.learn_batch is not Learner.learn_batch
+        if self.is_batched and not (self.shows_policy and learner.learn is Learner.learn):
+            raise ValueError(
+                f"`{name}` has `learn_batch`, so it must define `policy`, and no `learn`"
+            )
+        learns = self.is_batched or learner.learn is not Learner.learn
+        if not learns or self.shows_policy == (learner.choose is not Learner.choose):
             raise ValueError(
                 f"`{name}` must define `learn`, and exactly one of `policy` and `choose`"
             )
@@ -88,12 +102,7 @@ class Kind:
             raise ValueError(f"`{name}.feedback` must be 'losses', 'duels' or None")
         self.name, self.learner, self.needs_transitions = name, learner, learner.needs_transitions
         self.duels = None if learner.feedback is None else learner.feedback == "duels"
-        options = list(inspect.signature(learner).parameters.values())[2:]
-        self.keys = [
-            (option.name, isinstance(option.default, str))
-            for option in options
-            if option.kind in (option.POSITIONAL_OR_KEYWORD, option.KEYWORD_ONLY)
-        ]
+        self.keys, self.fingerprint = keys(learner), fingerprint(learner)
 
     def start(self, setting: _native.Setting, seed: int, options: dict[str, Scalar]) -> "_Running":
         learner = self.learner(Setting(setting), np.random.default_rng(seed), **options)
@@ -105,18 +114,17 @@ class _Running:
 
     def __init__(self, learner: Learner, setting: Setting) -> None:
         self.learner, self.mask = learner, setting.action_mask
-        self.ended = np.flatnonzero(setting.ended[np.nonzero(self.mask)[0]])
+        self.policy, self.learn, self.step = learner.policy, learner.learn, Step
+        self.horizon = setting.horizon
 
-    def policy(self) -> Floats:
-        shown = np.asarray(self.learner.policy(), dtype=np.float64)
+    def as_policy(self, given: ArrayLike) -> Floats:
+        shown = np.array(given, dtype=np.float64, order="C")
         if shown.shape != self.mask.shape:
             raise ValueError(
                 f"`policy` gave the shape {shown.shape}, but must give {self.mask.shape}: "
                 "the states of all steps, by the actions"
             )
-        flat = shown[self.mask]
-        flat[self.ended] = 1.0
-        return flat
+        return shown
 
     def choose(self, state: int) -> int:
         action = operator.index(self.learner.choose(state))
@@ -125,5 +133,11 @@ class _Running:
             raise ValueError(f"`choose` gave action {action}, but state {state} has {actions}")
         return action
 
-    def learn(self, steps: list[Any]) -> None:
-        self.learner.learn([Step(*step) for step in steps])
+    def batch(self) -> int:
+        return min(whole("batch", self.learner.batch, 1), 2**62)
+
+    def learn_batch(self, states: Integers, actions: Integers, outcomes: Floats) -> None:
+        shape = (-1, self.horizon)
+        self.learner.learn_batch(
+            Episodes(states.reshape(shape), actions.reshape(shape), outcomes.reshape(shape))
+        )

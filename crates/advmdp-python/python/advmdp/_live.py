@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import ClassVar, NamedTuple, Self
 
+import numpy as np
+
 from . import _native
 from ._native import Episode
 from ._setting import Setting
-from ._values import Location, Name, Scalar, scalar, warn, whole
+from ._values import Floats, Location, Name, Scalar, scalar, warn, whole
 
 
 class Duel(NamedTuple):
@@ -74,6 +76,16 @@ class _Driven:
     def parameters(self) -> dict[str, Scalar]:
         """The parameters in force, whether they were set or derived."""
         return self._native.parameters()
+
+    def policy(self) -> Floats:
+        """The probabilities that it acts by just now, in the shape of `Setting.action_mask`.
+
+        It is an error for a learner whose choice depends on more than the state.
+        """
+        mask = Setting(self._native.setting()).action_mask
+        policy = np.zeros(mask.shape)
+        policy[mask] = self._native.policy()
+        return policy
 
     def begin(self) -> Episode:
         """Opens an episode. Keep it until its outcomes are in."""

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arrays, _native
+from . import _arrays, _gymnasium, _native
 from ._values import Floats, Location, Name, Start, start_states, warn, whole
 
 _FromRows: TypeAlias = tuple[list[str], list[str], _arrays.Rows, bool]
@@ -56,7 +56,7 @@ class Mdp:
     (states, actions, next states), or is a SciPy sparse matrix with a row for each
     `state * actions + action`. `start` is a state, or a distribution as a vector or a dict.
 
-    Either array may be given once for each step, along a first axis or as a list, and the steps may
+    `loss` or `reward` may also be (states, actions, next states). Either array may be given once for each step, along a first axis or as a list, and the steps may
     then differ in size. Learners then know state 2 of step 1 by the name `1:2`.
     """
 
@@ -106,23 +106,30 @@ class Mdp:
         """The MDP in a Gymnasium environment's `P` table. A terminated episode earns no more.
 
         The horizon defaults to its time limit, and the start to its `initial_state_distrib`.
-        Wrappers are ignored.
+        A copy of it is played for a while, and if it doesn't do what `P` says, as with a wrapper
+        that changes the rewards, there is a warning.
         """
         inner = getattr(env, "unwrapped", env)
         if not hasattr(inner, "P"):
             raise ValueError(f"{inner!r} has no `P` table, as FrozenLake and Taxi do")
         if horizon is None:
-            horizon = getattr(getattr(env, "spec", None), "max_episode_steps", None)
+            horizon = _gymnasium.time_limit(env)
         if start is None:
             start = getattr(inner, "initial_state_distrib", None)
         if horizon is None:
             raise ValueError("the environment has no time limit; give a `horizon`")
         if start is None:
             raise ValueError("the environment has no `initial_state_distrib`; give a `start`")
-        rows = _arrays.from_gymnasium(inner.P)
-        source = (_numbered(len(inner.P)), _numbered(rows.action.max() + 1), rows, True)
+        states, actions, rows = _gymnasium.read(inner.P)
+        first = _start(start, len(states))
+        if np.ndim(start):  # type: ignore[arg-type]
+            first = [(str(states[int(place)]), chance) for place, chance in first]
+        source = (list(map(str, states)), list(map(str, actions)), rows, True)
         mdp = cls.__new__(cls)
-        mdp.__setstate__((source, _start(start, len(inner.P)), horizon, False))
+        mdp.__setstate__((source, first, horizon, False))
+        order = [list(map(int, axis)) for axis in (mdp.states, mdp.actions)]
+        if fault := _gymnasium.departure(env, order[0], order[1], mdp.solve().policy):
+            warn([f"this is the MDP of `P`, but the environment may not follow `P`: {fault}"])
         return mdp
 
     def __getstate__(self) -> object:
@@ -162,6 +169,41 @@ class Mdp:
     def actions(self) -> list[str]:
         """The names along the actions' axis of a `Solution`."""
         return list(self._actions)
+
+    def value(self, policy: ArrayLike, *, discount: float = 1.0) -> float:
+        """The expected total of an episode of `policy`, in the MDP's own losses or rewards.
+
+        `policy` has the shape of `Solution.policy`, or (states, actions) for the same at each step.
+        """
+        actions = {name: position for position, name in enumerate(self._actions)}
+        given, shape = (
+            _arrays.floats("policy", policy),
+            (self._horizon, len(self._states), len(actions)),
+        )
+        if given.shape not in (shape, shape[1:]):
+            raise ValueError(
+                f"`policy` has the shape {given.shape}, but must be {shape} or {shape[1:]}"
+            )
+        loss = self._unrolled.value(
+            np.broadcast_to(given, shape), discount, self._positions, actions
+        )
+        return 0.0 - loss if self._table.has_rewards else loss
+
+    def _rows(self) -> dict[str, str]:
+        """The table as an experiment's text, with each row's own loss or reward."""
+        if len(self._source) == 3:
+            raise ValueError('for `noise = "rows"`, give the path of the file as the `mdp`')
+        states, actions, rows, has_rewards = self._source
+        header = (
+            f"state,action,next_state,terminated,probability,{'reward' if has_rewards else 'loss'}"
+        )
+        lines = (
+            f"{states[state]},{actions[action]},{states[after]},{after == _arrays.END},{chance},{payoff}"
+            for state, action, after, chance, payoff in zip(
+                *(axis.tolist() for axis in rows), strict=True
+            )
+        )
+        return {"text": "\n".join([header, *lines])}
 
     def solve(self, eta: float | None = None, *, discount: float = 1.0) -> Solution:
         """The optimal policy, or with `eta` the entropy solution.

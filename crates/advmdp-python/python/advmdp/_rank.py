@@ -108,7 +108,9 @@ def rank(
     `windows=10`. `out` names an HTML page to write. `elo` changes the scale of that page and of
     the printed table, and not the numbers that the result holds.
     """
-    title = f"Ranking of {os.path.basename(log)}" if isinstance(log, str | os.PathLike) else "Ranking"
+    title = (
+        f"Ranking of {os.path.basename(log)}" if isinstance(log, str | os.PathLike) else "Ranking"
+    )
     text, table, winners, notes = _native.rank(
         source(log), reading(options), name_or_none(state), out, title, elo
     )
@@ -116,7 +118,9 @@ def rank(
     return Ranking(
         **_fields(found),
         segments={board["segment"]: Board(**_fields(board)) for board in found["segments"]},
-        windows={(board["from"], board["to"]): Board(**_fields(board)) for board in found["windows"]},
+        windows={
+            (board["from"], board["to"]): Board(**_fields(board)) for board in found["windows"]
+        },
         notes=notes,
         _text=_text(table, winners, found["findings"] + [f"note: {note}" for note in notes]),
     )

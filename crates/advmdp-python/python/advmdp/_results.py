@@ -1,65 +1,14 @@
 """The results of an experiment, as arrays and as columns."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
-from ._values import Floats, Integers, Location, Scalar
-
-
-class Estimate(NamedTuple):
-    """A mean over seeds, with Student's 95% interval. One seed gives no interval."""
-
-    mean: float
-    low: float | None
-    high: float | None
-
-
-@dataclass(frozen=True, eq=False)
-class Summary:
-    """One learner's results over all seeds, in one cell of a sweep."""
-
-    name: str
-    kind: str
-    cell: int
-    """The number of its cell. Summaries with the same swept values share it."""
-    swept: dict[str, Scalar]
-    episodes: int
-    parameters: dict[str, Scalar]
-    """The learner's, at the last episode of the first seed."""
-    exact: bool
-    """Whether all regret was computed from the model, and none sampled."""
-    regret: Estimate
-    """The final regret."""
-    exponent: Estimate | None
-    """The power of the episode that the regret grows as, unless a regret isn't positive."""
-    seconds: float
-    """The time of all its runs, added up."""
-    curve_episodes: Integers = field(repr=False)
-    """The episodes that the curves are recorded at."""
-    curves: Floats = field(repr=False)
-    """The regret, with a row for each seed and a column for each of `curve_episodes`."""
-    dynamic_regret: Estimate | None = None
-    """The final regret against each episode's own best policy. Runs of release 1 have none."""
-    loss: Estimate | None = None
-    """The expected total loss. Runs of release 1 have none."""
-    dynamic_curves: Floats | None = field(default=None, repr=False)
-    """The dynamic regret, in the shape of `curves`."""
-    loss_curves: Floats | None = field(default=None, repr=False)
-    """The total loss, in the shape of `curves`."""
-
-
-def _summary(fields: dict[str, Any]) -> Summary:
-    for key in ("regret", "dynamic_regret", "loss", "exponent"):
-        fields[key] = fields[key] and Estimate(*fields[key])
-    for key in ("curves", "dynamic_curves", "loss_curves"):
-        fields[key] = fields[key] and np.array(fields[key])
-    fields["curve_episodes"] = np.array(fields["curve_episodes"], dtype=np.int64)
-    return Summary(**fields)
+from . import _figures, _native
+from ._summary import Estimate, Score, Summary, from_fields
+from ._values import Location, Scalar
 
 
 def _shown(name: str, estimate: Estimate | None) -> str:
@@ -79,8 +28,10 @@ def _column(values: list[Scalar | None]) -> NDArray[Any]:
 class Results:
     """The finished runs of an experiment. A notebook shows their plot, and `print` a table."""
 
-    def __init__(self, native: _native.Results) -> None:
+    def __init__(self, native: _native.Results, reused: int = 0) -> None:
         self._native = native
+        self.reused = reused
+        """How many of the runs `run` found finished in its `out` folder."""
 
     @classmethod
     def open(cls, *folders: Location) -> Self:
@@ -99,7 +50,7 @@ class Results:
     @cached_property
     def summaries(self) -> list[Summary]:
         """One for each learner, in each cell of a sweep."""
-        return [_summary(fields) for fields in self._native.summaries()]
+        return [from_fields(fields) for fields in self._native.summaries()]
 
     def __getitem__(self, name: str) -> Summary:
         """The summary of the learner called `name`, if it has just one."""
@@ -135,23 +86,69 @@ class Results:
             for key, name in (("dynamic_regret", "dynamic_curves"), ("loss", "loss_curves")):
                 curves = (getattr(summary, name) for summary in summaries)
                 columns[key + "_" * (key in swept)] = np.concatenate(
-                    [np.full(size, np.nan) if curve is None else curve.ravel() for curve, size in zip(curves, sizes, strict=True)]
+                    [
+                        np.full(size, np.nan) if curve is None else curve.ravel()
+                        for curve, size in zip(curves, sizes, strict=True)
+                    ]
                 )
         return columns
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a reader should know about the feedback, such as that it has no noise."""
+        return self._native.remarks()
+
+    def table(self, score: Score = "regret") -> list[dict[str, Any]]:
+        """A record for each summary: `learner`, its swept values, and the `mean`, `low`, `high` and `median` of the final `score`."""
+        return _figures.table(self.summaries, score)
+
+    def to_latex(self, score: Score = "regret") -> str:
+        """`table`, rounded, as a LaTeX `tabular` that needs no package."""
+        return _figures.latex(self.summaries, score)
+
+    def plot(self, ax: Any = None, *, score: Score = "regret") -> Any:
+        """Draws each mean curve and its 95% band on Matplotlib's axes `ax`, or on new ones, and returns them."""
+        return _figures.plot(self.summaries, ax, score)
+
+    def difference(
+        self, one: str | Summary, other: str | Summary, score: Score = "regret"
+    ) -> tuple[Estimate, float | None]:
+        """The final `score` of `one` minus that of `other`, seed by seed, and its two-sided p-value."""
+        first, second = (self[it] if isinstance(it, str) else it for it in (one, other))
+        interval, p_value = _native.paired(
+            (first.scores(score)[:, -1] - second.scores(score)[:, -1]).tolist()
+        )
+        return Estimate(*interval), p_value
+
+    def worst(self, key: str, score: Score = "regret") -> list[Summary]:
+        """Of the summaries that differ only in the swept `key`, the one with the highest mean `score`.
+
+        With `episodes` swept too, that is the worst case at each T, which is what a bound speaks of.
+        """
+        if all(key not in summary.swept for summary in self.summaries):
+            raise ValueError(f"`{key}` is not swept")
+        groups: dict[str, list[Summary]] = {}
+        for summary in self.summaries:
+            others = [item for item in summary.swept.items() if item[0] != key]
+            groups.setdefault(repr((summary.name, others)), []).append(summary)
+        return [
+            max(group, key=lambda it: it.scores(score)[:, -1].mean()) for group in groups.values()
+        ]
 
     def _repr_svg_(self) -> str:
         return self._native.regret_svg()
 
     def __repr__(self) -> str:
-        def label(summary: Summary) -> str:
-            swept = (f"{key} = {value}" for key, value in summary.swept.items())
-            return ", ".join([summary.name, *swept])
-
-        width = max(len(label(summary)) for summary in self.summaries)
+        width = max(len(summary.label) for summary in self.summaries)
         lines = []
         for summary in self.summaries:
-            scores = {"regret": summary.regret, "dynamic regret": summary.dynamic_regret, "loss": summary.loss}
+            scores = {
+                "regret": summary.regret,
+                "dynamic regret": summary.dynamic_regret,
+                "loss": summary.loss,
+            }
             shown = "".join(_shown(name, estimate) for name, estimate in scores.items())
             scoring = "" if summary.exact else " (sampled)"
-            lines.append(f"{label(summary):{width}}{shown}{scoring}")
-        return "\n".join(lines)
+            lines.append(f"{summary.label:{width}}{shown}{scoring}")
+        reused = [f"Finished runs reused: {self.reused}."] if self.reused else []
+        return "\n".join(lines + self.remarks + reused)

@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from . import _native
-from ._experiment import load
+from ._adversary import Adversary
+from ._adversary import Kind as AdversaryKind
+from ._experiment import Kinds, load
 from ._learner import Kind, Learner
 from ._results import Results
 from ._values import Location, warn, whole
@@ -22,6 +24,7 @@ def run(
     *,
     out: Location | None = None,
     learners: Mapping[str, type[Learner]] | None = None,
+    environments: Mapping[str, type[Adversary]] | None = None,
     progress: bool | Progress = True,
     threads: int | None = None,
     executor: Executor | None = None,
@@ -31,9 +34,11 @@ def run(
 
     Args:
         experiment: A TOML file, or a dict with the same keys. In a dict, an `Mdp` can be the
-            `environment`, or a world's `mdp`.
+            `environment`, or a world's `mdp`. A `World` or a (T, H, S, A) array of losses can be
+            the `environment`, and an array or a data frame a world's `preferences`.
         out: A folder for the results. A run that was stopped goes on from what it left there.
         learners: Your own kinds of learner, by the names that the experiment calls them.
+        environments: Your own kinds of environment, likewise.
         progress: Whether to show a bar, or a function to call with the share that is done.
         threads: The most runs at once: one for each core, or with an `executor` one in each task.
         executor: Any `concurrent.futures.Executor`, such as Dask's `client.get_executor()`.
@@ -44,18 +49,22 @@ def run(
     if executor is not None and not isinstance(executor, Executor):
         raise TypeError("`executor` must be an Executor; for Dask, pass `client.get_executor()`")
     threads = None if threads is None else whole("threads", threads, 1)
-    kinds = [Kind(name, learner) for name, learner in (learners or {}).items()]
+    kinds = (
+        [Kind(name, learner) for name, learner in (learners or {}).items()],
+        [AdversaryKind.of(name, kind) for name, kind in (environments or {}).items()],
+    )
     native = load(experiment, kinds)
     warn(native.check())
     with _display(progress) as show:
         if executor is None:
             results = native.run(out, threads, None, show)
+            reused = results.reused()
         else:
             wanted = DEFAULT_SHARDS if shards is None else whole("shards", shards, 1)
             count = min(wanted, native.run_count())
-            results = _distribute(native, kinds, executor, count, threads or 1, out, show)
+            results, reused = _distribute(native, kinds, executor, count, threads or 1, out, show)
         show(1.0)
-    return Results(results)
+    return Results(results, reused)
 
 
 @contextmanager
@@ -73,7 +82,7 @@ def _display(progress: bool | Progress) -> Iterator[Progress]:
 
 
 def _run_shard(
-    version: str, toml: str, kinds: list[Kind], threads: int, shard: tuple[int, int]
+    version: str, toml: str, kinds: Kinds, threads: int, shard: tuple[int, int]
 ) -> _native.Results:
     """A worker's task. It touches no file, so it can be run again anywhere."""
     if version != _native.VERSION:
@@ -83,14 +92,17 @@ def _run_shard(
 
 def _distribute(
     native: _native.Experiment,
-    kinds: list[Kind],
+    kinds: Kinds,
     executor: Executor,
     count: int,
     threads: int,
     out: Location | None,
     show: Progress,
-) -> _native.Results:
-    """Merges `count` shards. Each is kept in `out` when it arrives, and is not made twice."""
+) -> tuple[_native.Results, int]:
+    """Merges `count` shards. Each is kept in `out` when it arrives, and is not made twice.
+
+    It also counts the runs that were already there.
+    """
     if out is not None and not native.fits(out):
         raise ValueError(
             f"{out} holds a different experiment. It is left as it is; choose another folder"
@@ -119,4 +131,4 @@ def _distribute(
     results = _native.Results.merge(parts)
     if out is not None:
         results.write(out)
-    return results
+    return results, sum(part.reused() for part in parts)

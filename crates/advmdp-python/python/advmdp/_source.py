@@ -4,20 +4,35 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from ._values import Location, Scalar, scalar
+import numpy as np
+
+from ._arrays import floats
+from ._values import Floats, Location, Scalar, scalar
+
+
+def _matrices(chances: Floats) -> str:
+    """One matrix, or one for each state. Arms and states are named by their numbers."""
+    if chances.ndim not in (2, 3) or chances.shape[-1] != chances.shape[-2]:
+        raise ValueError(f"the preferences have the shape {chances.shape}, not (K, K) or (S, K, K)")
+    if chances.ndim == 2:
+        return "\n".join(",".join(map(str, row)) for row in chances.tolist())
+    rows = (f"{s},{i},{j},{float(chance)}" for (s, i, j), chance in np.ndenumerate(chances))
+    return "\n".join(["state,left,right,probability", *rows])
 
 
 def source(log: Any) -> Location | bytes:
-    """A path, or a data frame of pandas or Polars as CSV."""
+    """A path, or as CSV a data frame of pandas or Polars, or an array of probabilities."""
     if isinstance(log, str | os.PathLike):
         return log
+    if isinstance(log, np.ndarray | list):
+        return _matrices(floats("preferences", log)).encode()
     if hasattr(log, "write_csv"):
         return str(log.write_csv()).encode()
     if hasattr(log, "to_csv"):
         # A square with the arms as its index needs that index. A log's row numbers are noise.
         is_square = list(log.index) == list(log.columns) if len(log) == len(log.columns) else False
         return str(log.to_csv(index=is_square or any(log.index.names))).encode()
-    raise TypeError(f"expected a path or a data frame, and got {type(log).__name__}")
+    raise TypeError(f"expected a path, a data frame or an array, and got {type(log).__name__}")
 
 
 def reading(options: Mapping[str, object]) -> dict[str, Scalar]:

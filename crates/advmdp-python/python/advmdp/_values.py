@@ -3,7 +3,7 @@
 import numbers
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,6 +39,10 @@ def names(key: str, values: Iterable[Name]) -> list[str]:
     """A list of names. One string would otherwise be taken for a list of letters."""
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise ValueError(f"`{key}` is {values!r}, but must be a list of names")
+    # The native half has the exact limits. This one keeps a huge range from being listed first.
+    most = 2**23
+    if isinstance(values, Sized) and len(values) > most:
+        raise ValueError(f"`{key}` has {len(values)} names, which is past the limit of {most}")
     return [str(value) for value in values]
 
 

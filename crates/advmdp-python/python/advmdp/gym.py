@@ -1,7 +1,9 @@
 """advmdp's environments as Gymnasium environments. This module needs `gymnasium`."""
 
+import array
+import copy
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import gymnasium
 import numpy as np
@@ -19,6 +21,7 @@ class Environment(gymnasium.Env[np.int64, np.int64]):
 
     `episodes` is the length of the schedule, and `seed` draws the instance that an experiment's
     learners meet with that seed. `reset(seed=...)` starts the schedule again, on the same instance.
+    Without a seed, each copy draws its own outcomes.
 
     An observation is a state of `setting`, or one past the last once the episode is over. The reward
     is minus the loss, from 0 to 1. With duels that is the pair's mean loss, which our learners never
@@ -27,14 +30,25 @@ class Environment(gymnasium.Env[np.int64, np.int64]):
     """
 
     def __init__(
-        self, environment: Mapping[str, Any] | Mdp, *, episodes: int, seed: int = 0
+        self,
+        environment: Mapping[str, Any] | Mdp,
+        *,
+        episodes: int,
+        seed: int = 0,
+        render_mode: None = None,
     ) -> None:
+        if render_mode is not None:
+            raise TypeError(f"`render_mode` is {render_mode!r}, but this environment draws nothing")
         self._experiment = load(
-            {"episodes": episodes, "environment": environment, "learner": {"kind": "uniform"}}, []
+            {"episodes": episodes, "environment": environment, "learner": {"kind": "uniform"}},
+            ([], []),
         )
         warn(self._experiment.check())
         self._instance = whole("seed", seed)
         self._simulator = self._experiment.simulator(self._instance, self._instance)
+        self._seed: int | None = None
+        # A copy repeats these calls, since a simulator can't be copied. -1 is a reset.
+        self._calls = array.array("i")
         self.setting = Setting(self._simulator.setting())
         self._duels = bool(self.setting.arms)
         states, actions = self.setting.action_mask.shape
@@ -48,8 +62,11 @@ class Environment(gymnasium.Env[np.int64, np.int64]):
     ) -> tuple[np.int64, dict[str, Any]]:
         """Starts the next episode, or with a `seed` the first."""
         super().reset(seed=seed)
-        if seed is not None:
-            self._simulator = self._experiment.simulator(self._instance, seed % 2**64)
+        if seed is not None or self._seed is None:
+            self._seed = int(self.np_random.integers(2**63)) if seed is None else seed % 2**64
+            self._simulator = self._experiment.simulator(self._instance, self._seed)
+            del self._calls[:]
+        self._calls.append(-1)
         self._state = self._simulator.reset()
         return np.int64(self._state), {"action_mask": self._masks[self._state].copy()}
 
@@ -65,8 +82,22 @@ class Environment(gymnasium.Env[np.int64, np.int64]):
         info = {"outcome": outcome, "action_mask": self._masks[self._state].copy()}
         return np.int64(self._state), 0.0 - loss, self._state == self._over, False, info
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = copy.copy(self)
+        shared = ("_experiment", "_simulator", "setting")
+        own = {key: value for key, value in vars(self).items() if key not in shared}
+        vars(twin).update(copy.deepcopy(own, memo))
+        twin._simulator = self._experiment.simulator(self._instance, self._seed or 0)
+        for action in self._calls:
+            if action < 0:
+                twin._simulator.reset()
+            else:
+                twin._simulator.step(action)
+        return twin
+
     def _play(self, action: int) -> tuple[float, float]:
         is_last = self.setting.steps[self._state] == self.setting.horizon - 1
+        self._calls.append(action)
         outcome, mean_loss, state = self._simulator.step(action)
         self._state = self._over if is_last else state
         return outcome, mean_loss if self._duels else outcome

@@ -1,5 +1,7 @@
 //! What a learner shows of how it acts.
 
+use crate::error::{Error, Result};
+use crate::model::mdp::Mdp;
 use crate::policy::detours::Detours;
 use crate::policy::history::HistoryPolicy;
 use crate::policy::markov::Policy;
@@ -25,4 +27,32 @@ pub enum Behaviour<'a> {
     History(&'a HistoryPolicy),
     /// Not shown. Regret is then sampled.
     Hidden,
+}
+
+/// The Markov policy with the occupancy of `behaviour`.
+pub(crate) fn markov_policy(behaviour: Behaviour, mdp: Option<&Mdp>) -> Result<Policy> {
+    match (behaviour, mdp) {
+        (Behaviour::Markov(policy), _) => Ok(policy.clone()),
+        (Behaviour::Mixture(parts), Some(mdp)) => {
+            let (layout, mut policy) = (mdp.layout(), Policy::uniform(mdp.layout()));
+            let mut masses = vec![0.0; layout.pair_count()];
+            for (weight, part) in parts {
+                masses
+                    .iter_mut()
+                    .zip(mdp.occupancy(part)?)
+                    .for_each(|(mass, own)| *mass += weight * own);
+            }
+            for state in layout.states() {
+                let masses = &masses[layout.pairs(state)];
+                let total: f64 = masses.iter().sum();
+                if total > 0.0 {
+                    policy.set(state, &Vec::from_iter(masses.iter().map(|mass| mass / total)))?;
+                }
+            }
+            Ok(policy)
+        }
+        _ => Err(Error::invalid(
+            "what it plays depends on more than the state, so it has no table of probabilities",
+        )),
+    }
 }

@@ -7,8 +7,9 @@ use crate::limits;
 use crate::math::numerics::check_unit;
 use crate::model::layout::{Action, State};
 use crate::options::values::Options;
-use crate::policy::behaviour::Behaviour;
+use crate::policy::behaviour::{Behaviour, markov_policy};
 use crate::policy::choice::Choice;
+use crate::policy::markov::Policy;
 use crate::protocol::kind::LearnerKind;
 use crate::protocol::ledger::Ledger;
 use crate::protocol::play::{Compiled, chosen_pair};
@@ -257,6 +258,18 @@ impl Agent {
     /// With duels, its estimate of each arm's Borda score in `state`, if it has one yet.
     pub fn borda_scores(&self, state: State) -> Option<Vec<f64>> {
         self.learner.borda_scores(self.has(state)?)
+    }
+
+    /// Which of its [`parameters`](Self::parameters) are only the present values of a schedule.
+    pub fn scheduled(&self) -> Vec<String> {
+        self.learner.scheduled()
+    }
+
+    /// The Markov policy that it acts by just now. For a learner that draws one of several for each
+    /// episode, it is the policy that visits each pair equally often.
+    pub fn policy(&self) -> Result<Policy> {
+        markov_policy(self.behaviour(), self.setting().transitions())
+            .map_err(|error| error.at(format_args!("`{}`", self.kind().name())))
     }
 
     /// The parameters in force, whether they were set or derived.

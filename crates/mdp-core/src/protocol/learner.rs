@@ -52,6 +52,12 @@ pub trait Learner: Send + 'static {
         Options::new()
     }
 
+    /// Which of its [`parameters`](Self::parameters) follow a schedule, so that their present values
+    /// wouldn't repeat the run if they were set as constants.
+    fn scheduled(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// What its user should know, such as that its theorem doesn't cover this run.
     fn warnings(&self) -> Vec<String> {
         Vec::new()

@@ -28,6 +28,16 @@ impl Stage {
     pub fn new(law: impl Into<Law>, episodes: u64) -> Self {
         Self { law: law.into(), episodes: episodes.max(1) }
     }
+
+    /// How its episodes are drawn.
+    pub fn law(&self) -> &Law {
+        &self.law
+    }
+
+    /// For how many episodes it holds.
+    pub fn episodes(&self) -> u64 {
+        self.episodes
+    }
 }
 
 /// Decides the law of each episode. The runner draws the episodes, and scores them.

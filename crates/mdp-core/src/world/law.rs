@@ -103,7 +103,7 @@ impl Law {
     }
 
     /// Its worlds with their chances, unless it is a process.
-    pub(crate) fn worlds(&self) -> Option<impl Iterator<Item = (f64, &World)>> {
+    pub fn worlds(&self) -> Option<impl Iterator<Item = (f64, &World)>> {
         match self.source() {
             Source::Worlds(chances, worlds) => Some(chances.iter().copied().zip(worlds)),
             Source::Process(_) => None,

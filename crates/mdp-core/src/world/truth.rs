@@ -138,6 +138,32 @@ impl World {
         self.0.feedback
     }
 
+    /// Each pair's chance of an outcome of 1, unless the outcome is the loss itself.
+    pub(crate) fn chances(&self) -> Option<&[f64]> {
+        self.0.chances.as_deref()
+    }
+
+    /// A world of `losses` in the user's units, whose range is `[low, high]`.
+    pub(crate) fn in_range(
+        mdp: &Mdp,
+        losses: &[f64],
+        [low, high]: [f64; 2],
+        is_bernoulli: bool,
+    ) -> Result<Self> {
+        // A mean of numbers at one end of the range can pass it by rounding.
+        let slack = 1e-12 * (high - low);
+        for &loss in losses {
+            ensure!(
+                (low - slack..=high + slack).contains(&loss),
+                "a loss of {loss} is outside the range from {low} to {high}"
+            );
+        }
+        let scaled: Vec<f64> =
+            losses.iter().map(|loss| ((loss - low) / (high - low)).clamp(0.0, 1.0)).collect();
+        let chances = is_bernoulli.then(|| scaled.clone());
+        Self::build(mdp, scaled, chances, Feedback::Losses, [high - low, low])
+    }
+
     pub(crate) fn unit(&self) -> f64 {
         self.0.unit
     }

@@ -1,6 +1,7 @@
 //! The built-in environments of duels.
 
 pub(crate) mod adaptive;
+pub(crate) mod condorcet;
 pub(crate) mod drifting;
 pub(crate) mod lock;
 pub(crate) mod random;

@@ -36,5 +36,17 @@ pub(super) fn rows() -> Result<Vec<Row>> {
         ensure!(ours? == theirs?, "Python and the command line gave different curves");
     }
     let work = "`advmdp.run` on the demonstration, once `advmdp` is imported";
-    Ok(vec![Row::within(work, "the command line", fastest, 1.1)])
+    let printed = output(Command::new(&python).arg(root().join("xtask/lab/peers/hosted.py")))?;
+    let [idle, batched] =
+        serde_json::from_str(&printed).map_err(|_| Error::invalid(printed.as_str()))?;
+    Ok(vec![
+        Row::within(work, "the command line", fastest, 1.1),
+        Row::within(
+            "an episode of a Python learner that does nothing (4 steps)",
+            "a Python loop that makes the same calls",
+            idle,
+            10.0,
+        ),
+        Row::within("the same with `learn_batch`, in batches of 1,000", "`uniform`", batched, 3.0),
+    ])
 }

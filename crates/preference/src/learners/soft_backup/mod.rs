@@ -7,8 +7,8 @@ mod rates;
 
 use mdp_core::checkpoint::{decode, encode};
 use mdp_core::{
-    Behaviour, Choice, Episode, Feedback, Learner, LearnerKind, Options, Random, Result, Setting,
-    State, TuningRule,
+    Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Options, Random, Result,
+    Setting, State, TuningRule,
 };
 
 use super::notes::ChanceNote;
@@ -52,6 +52,8 @@ pub fn soft_backup() -> LearnerKind {
         .with_key(keys::learning_rate())
         .with_key(keys::exploration_rate())
         .with_key(keys::batch())
+.with_key(Key::number("learning_scale", 1e-6..=1e6, "A factor on the schedule of η, which `learning_rate` would replace by a constant; 1 by default."))
+.with_key(Key::number("exploration_scale", 1e-6..=1e6, "A factor on the schedule of γ, which `exploration_rate` would replace by a constant; 1 by default."))
         .with_feedback(Feedback::Duels)
         .with_stand_ins()
         .with_transitions(|_| true)
@@ -141,6 +143,10 @@ impl Learner for SoftBackup {
 
     fn borda_scores(&self, state: State) -> Option<Vec<f64>> {
         self.charges.borda_scores(state)
+    }
+
+    fn scheduled(&self) -> Vec<String> {
+        self.planner.formulas.keys.scheduled()
     }
 
     fn parameters(&self) -> Options {

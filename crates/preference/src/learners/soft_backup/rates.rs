@@ -32,6 +32,20 @@ pub(super) struct Keys {
     learning_rate: Option<f64>,
     exploration_rate: Option<f64>,
     batch: Option<f64>,
+    learning_scale: Option<f64>,
+    exploration_scale: Option<f64>,
+}
+
+impl Keys {
+    /// The rates that haven't been set by hand.
+    pub(super) fn scheduled(&self) -> Vec<String> {
+        let all = [
+            ("batch", self.batch),
+            ("exploration_rate", self.exploration_rate),
+            ("learning_rate", self.learning_rate),
+        ];
+        all.iter().filter(|key| key.1.is_none()).map(|key| key.0.to_owned()).collect()
+    }
 }
 
 /// The formulas, and whatever was set by hand in their place.
@@ -59,14 +73,15 @@ impl Formulas {
         let theory = self.keys.tuning == TuningRule::Theory;
         let (size, log_actions) = (states * arms, 2.0 * libm::log(arms));
         let (speed, cap) = if theory { (1.0, 0.0) } else { (PRACTICAL_SPEED, PRACTICAL_CAP) };
+        let speed = speed * self.keys.learning_scale.unwrap_or(1.0);
+        let scale = self.keys.exploration_scale.unwrap_or(1.0);
         let learning_rate = self
             .keys
             .learning_rate
             .unwrap_or_else(|| speed * libm::cbrt(log_actions * log_actions / (size * t * t)));
-        let exploration_rate = self
-            .keys
-            .exploration_rate
-            .unwrap_or_else(|| libm::cbrt(size * log_actions / t).min(1.0) / horizon);
+        let exploration_rate = self.keys.exploration_rate.unwrap_or_else(|| {
+            (scale * libm::cbrt(size * log_actions / t).min(1.0) / horizon).min(1.0)
+        });
         let batch = self.keys.batch.unwrap_or_else(|| {
             let derived = size / (exploration_rate * horizon * horizon);
             if theory { derived } else { practical_batch(derived, t) }
@@ -74,8 +89,9 @@ impl Formulas {
         let boosted = !theory && self.keys.exploration_rate.is_none();
         Rates {
             learning_rate,
-            exploration_rate: exploration_rate
-                * if boosted { practical_boost(horizon) } else { 1.0 },
+            exploration_rate: (exploration_rate
+                * if boosted { practical_boost(horizon) } else { 1.0 })
+            .min(1.0),
             batch: (batch as u64).max(1),
             padding: cap * learning_rate / (2.0 * arms),
         }

@@ -1,0 +1,146 @@
+"""Environments that are written in Python."""
+
+import dataclasses
+import hashlib
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ._arrays import floats
+from ._classes import fingerprint, keys
+from ._values import Floats, Integers, Scalar, whole
+from ._world import Episodes, Flat, World, flatten
+
+
+class Adversary:
+    """The base of an environment that is written in Python. Pass your subclass to `run` in `environments`.
+
+    Define `next_world`, and `observe` if it reacts to the learner. Each further parameter of your
+    `__init__` is an option that an experiment can set or sweep: text if its default is, and otherwise
+    a number.
+    """
+
+    changes_transitions: ClassVar[bool] = False
+    """Whether its worlds may differ in their transitions.
+
+    Regret is then against the best history-dependent policy, which limits the horizon.
+    """
+
+    def __init__(self, episodes: int, random: np.random.Generator) -> None:
+        """Starts one run. Draw only from `random`, which is the same for every learner of a seed."""
+        self.episodes, self.random = episodes, random
+
+    def next_world(self, episode: int) -> tuple[World, int]:
+        """The world from `episode` (counted from 0) on, and for how many episodes it holds."""
+        raise NotImplementedError
+
+    def observe(self, played: Episodes) -> None:
+        """Sees the episodes since its last call, before the next world is asked for.
+
+        States count from 0 in each step, as in a `World`. A long stretch comes in several calls.
+        """
+
+
+class _Running:
+    """One run of an `Adversary`, which checks what it returns."""
+
+    def __init__(self, adversary: Adversary) -> None:
+        self.adversary = adversary
+        self.last: Flat | None = None
+
+    def world(self, episode: int) -> tuple[Flat, int]:
+        answer = self.adversary.next_world(episode)
+        try:
+            if not (
+                isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[0], World)
+            ):
+                raise ValueError("`next_world` must return a `World` and a number of episodes")
+            flat = self._after_last(flatten(answer[0]))
+            return flat, min(whole("episodes", answer[1], 1), 2**62)
+        except ValueError as cause:
+            name = type(self.adversary).__name__
+            raise ValueError(f"`{name}`, episode {episode}: {cause}") from None
+
+    def _after_last(self, flat: Flat) -> Flat:
+        last, self.last = self.last, flat
+        if last is None:
+            return flat
+        for what, now, before in [
+            ("(H, S, A)", flat.shape, last.shape),
+            ("`start`", flat.start, last.start),
+            ("having preferences", flat.duels, last.duels),
+        ]:
+            if now != before:
+                raise ValueError(f"{what} can't change, but was {before} and is now {now}")
+        if np.array_equal(np.asarray(flat.transitions), np.asarray(last.transitions)):
+            return dataclasses.replace(flat, transitions=None)
+        if not self.adversary.changes_transitions:
+            raise ValueError(
+                "the transitions changed; set `changes_transitions = True` in the class"
+            )
+        return flat
+
+    def observe(self, states: Integers, actions: Integers, outcomes: Floats) -> None:
+        horizon, width, _ = self.last.shape if self.last else (1, 1, 1)
+        self.adversary.observe(
+            Episodes(
+                states.reshape(-1, horizon) % width,
+                actions.reshape(-1, horizon),
+                outcomes.reshape(-1, horizon),
+            )
+        )
+
+
+class Kind:
+    """A kind of environment, as the native half reads it."""
+
+    def __init__(self, name: str, make: Callable[..., Adversary], mark: str) -> None:
+        self.name, self.make, self.fingerprint = name, make, mark
+        self.keys: list[tuple[str, bool]] = []
+        self.observes = self.changes_transitions = False
+
+    @classmethod
+    def of(cls, name: str, adversary: type[Adversary]) -> "Kind":
+        if not (isinstance(adversary, type) and issubclass(adversary, Adversary)):
+            raise ValueError(
+                f"`{name}` is {adversary!r}, but must be a subclass of `advmdp.Adversary`"
+            )
+        if adversary.next_world is Adversary.next_world:
+            raise ValueError(f"`{name}` must define `next_world`")
+        kind = cls(name, adversary, fingerprint(adversary))
+        kind.keys, kind.observes = keys(adversary), adversary.observe is not Adversary.observe
+        kind.changes_transitions = adversary.changes_transitions
+        return kind
+
+    def start(self, episodes: int, seed: int, options: dict[str, Scalar]) -> _Running:
+        return _Running(self.make(episodes, np.random.default_rng(seed), **options))
+
+
+class Arrays(Adversary):
+    """One `World` for good, or one with a loss for each episode."""
+
+    def __init__(self, world: World) -> None:
+        loss = None if world.loss is None else floats("loss", world.loss)
+        self.world, self.losses = world, loss if loss is not None and loss.ndim == 4 else None
+
+    def __call__(self, episodes: int, random: np.random.Generator) -> "Arrays":
+        if self.losses is not None and len(self.losses) < episodes:
+            raise ValueError(f"there are losses for {len(self.losses)} of the {episodes} episodes")
+        return self
+
+    def next_world(self, episode: int) -> tuple[World, int]:
+        if self.losses is None:
+            return self.world, 2**62
+        return dataclasses.replace(self.world, loss=self.losses[episode]), 1
+
+    def kind(self) -> Kind:
+        mark = hashlib.sha256()
+        for field in dataclasses.fields(self.world):
+            value: Any = getattr(self.world, field.name)
+            if np.ndim(value):
+                array = np.ascontiguousarray(floats(field.name, value))
+                mark.update(array.data)
+                value = array.shape
+            mark.update(f"{field.name}={value};".encode())
+        return Kind("arrays", self, mark.hexdigest())

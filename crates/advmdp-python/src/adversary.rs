@@ -1,0 +1,134 @@
+//! An adversary that is written in Python.
+
+use std::sync::Arc;
+
+use adversarial_dynamics::PastWorlds;
+use advmdp_experiment::EnvironmentKind;
+use mdp_core::{
+    Comparator, Environment, Episode, Mdp, Random, Result, Setting, Stage, Stream, World,
+};
+use pyo3::prelude::*;
+
+use crate::convert::to_scalars;
+use crate::hosting::{Caught, Plays, keys};
+use crate::world::Flat;
+
+/// `observe` gets at most about this many steps at once, however long a world holds.
+const MOST_STEPS: u64 = 1 << 20;
+
+/// The attributes of an `advmdp._adversary.Kind`.
+#[derive(FromPyObject)]
+pub(crate) struct AdversaryKind {
+    pub(crate) name: String,
+    pub(crate) fingerprint: String,
+    keys: Vec<(String, bool)>,
+    observes: bool,
+    changes_transitions: bool,
+    start: Py<PyAny>,
+}
+
+impl AdversaryKind {
+    pub(crate) fn into_environment_kind(self, caught: Caught) -> EnvironmentKind {
+        let this = Arc::new(self);
+        let shared = this.clone();
+        let kind = EnvironmentKind::new(&this.name, move |options, episodes, seed| {
+            let arguments =
+                (episodes, Random::new(seed, Stream::Instance).bits(), to_scalars(options));
+            let running = caught.call(|py| shared.start.call1(py, arguments))?;
+            let (world, end) = next_world(&caught, &running, 0, None)?;
+            Ok(Hosted {
+                setting: Setting::of(&world)?,
+                past: shared.changes_transitions.then(PastWorlds::new),
+                plays: shared.observes.then(Plays::default),
+                caught: caught.clone(),
+                running,
+                world,
+                span: [0, end],
+            })
+        });
+        keys(&this.keys).fold(kind, EnvironmentKind::with_key)
+    }
+}
+
+/// The world from `episode` on, and the episode at which it ends.
+fn next_world(
+    caught: &Caught,
+    running: &Py<PyAny>,
+    episode: u64,
+    last: Option<&Mdp>,
+) -> Result<(World, u64)> {
+    let (world, episodes) = caught.call(|py| {
+        let (flat, episodes): (Flat, u64) =
+            running.bind(py).call_method1("world", (episode,))?.extract()?;
+        Ok((flat.world(last), episodes))
+    })?;
+    Ok((
+        world.map_err(|error| error.at(format_args!("episode {episode}")))?,
+        episode.saturating_add(episodes),
+    ))
+}
+
+struct Hosted {
+    caught: Caught,
+    running: Py<PyAny>,
+    setting: Setting,
+    world: World,
+    /// The first episode of `world`, and the first after it.
+    span: [u64; 2],
+    /// The worlds before it, if their transitions may differ.
+    past: Option<PastWorlds>,
+    /// The episodes that it has yet to be shown, if it looks.
+    plays: Option<Plays>,
+}
+
+impl Environment for Hosted {
+    fn setting(&self) -> &Setting {
+        &self.setting
+    }
+
+    fn stage(&mut self, episode: u64) -> Result<Stage> {
+        let (batch, is_over) =
+            (MOST_STEPS.div_ceil(self.setting.layout().horizon() as u64), episode >= self.span[1]);
+        if let Some(plays) =
+            self.plays.as_mut().filter(|plays| plays.episodes >= if is_over { 1 } else { batch })
+        {
+            let plays = std::mem::take(plays);
+            self.caught
+                .call(|py| self.running.call_method1(py, "observe", plays.into_arrays(py)))?;
+        }
+        while episode >= self.span[1] {
+            let [first, next] = self.span;
+            if let Some(past) = &mut self.past {
+                past.add(&self.world, (next - first) as f64)?;
+            }
+            let (world, end) =
+                next_world(&self.caught, &self.running, next, Some(self.world.mdp()))?;
+            (self.world, self.span) = (world, [next, end]);
+        }
+        let room = self.plays.as_ref().map_or(u64::MAX, |plays| batch - plays.episodes);
+        Ok(Stage::new(self.world.clone(), room.min(self.span[1] - episode)))
+    }
+
+    fn is_adaptive(&self) -> bool {
+        self.plays.is_some()
+    }
+
+    fn observe(&mut self, episode: &Episode) {
+        self.plays.iter_mut().for_each(|plays| plays.push(episode));
+    }
+
+    fn best_loss(&self, episodes: u64) -> Result<Option<f64>> {
+        let Some(mut past) = self.past.clone() else { return Ok(None) };
+        past.add(&self.world, episodes.saturating_sub(self.span[0]) as f64)?;
+        past.best_loss().map(Some)
+    }
+
+    fn comparator(&self) -> Comparator {
+        if self.past.is_some() { Comparator::HistoryDependent } else { Comparator::Markov }
+    }
+
+    /// Python's state isn't saved, so a stopped run starts again.
+    fn save(&self) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+}

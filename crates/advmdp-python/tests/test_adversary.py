@@ -1,0 +1,165 @@
+import concurrent.futures
+import json
+
+import numpy as np
+import pytest
+
+import advmdp
+
+RANDOM = {"kind": "random-preference", "horizon": 3, "width": 2, "arms": 3, "phases": 3}
+
+
+def run(environment, kinds=("uniform",), episodes=300, seeds=2, **options):
+    if isinstance(environment, type):
+        options["environments"], environment = {"own": environment}, {"kind": "own"}
+    learners = [{"kind": kind} for kind in kinds]
+    experiment = {"episodes": episodes, "seeds": seeds, "environment": environment}
+    return advmdp.run({**experiment, "learner": learners}, progress=False, **options)
+
+
+def copy_of(instance, changes=False):
+    class Copy(advmdp.Adversary):
+        changes_transitions = changes
+
+        def next_world(self, episode):
+            return instance.next_world(episode)
+
+    return Copy
+
+
+class Spoiler(advmdp.Adversary):
+    def __init__(self, episodes, random, period=10):
+        self.period, self.worst = period, 0
+
+    def next_world(self, episode):
+        return advmdp.World(loss=np.eye(2)[self.worst], noise="none"), self.period
+
+    def observe(self, played):
+        assert played.actions.shape == (self.period, 1)
+        assert (played.outcomes == (played.actions == self.worst)).all()
+        self.worst = int(played.actions.mean() > 0.5)
+
+
+@pytest.mark.parametrize("objective", ["borda", "condorcet"])
+def test_a_copy_of_a_built_in_adversary_gives_its_regret(objective):
+    environment = {**RANDOM, "instance_seed": 5, "objective": objective}
+    instance, kinds = advmdp.Instance(environment, episodes=3000), ["uniform", "tracker"]
+    built_in = run(environment, kinds, 3000, 8)
+    copied = run(
+        {"kind": "own", "objective": objective},
+        kinds,
+        3000,
+        8,
+        environments={"own": copy_of(instance)},
+    )
+    for score in ("regret", "dynamic_regret", "loss"):
+        np.testing.assert_allclose(
+            copied["uniform"].scores(score), built_in["uniform"].scores(score), atol=1e-8
+        )
+    assert (
+        built_in["tracker"].regret.low
+        < copied["tracker"].regret.mean
+        < built_in["tracker"].regret.high
+    )
+    uniform = built_in["uniform"]
+    assert uniform.quantile(0) == uniform.quantile(1)
+    assert instance.best_loss == pytest.approx(uniform.loss.mean - uniform.regret.mean)
+    assert uniform.loss.mean - uniform.dynamic_regret.mean == pytest.approx(
+        1000 * sum(instance.optimum(episode).value for episode in (0, 1000, 2000))
+    )
+
+
+def test_changing_transitions_are_held_against_a_policy_with_memory():
+    environment = {"kind": "history-example"}
+    instance = advmdp.Instance(environment, episodes=301)
+    copied = run(copy_of(instance, changes=True), episodes=301)["uniform"]
+    np.testing.assert_allclose(
+        copied.curves, run(environment, episodes=301)["uniform"].curves, atol=1e-9
+    )
+    with pytest.raises(ValueError, match="episode 1: the transitions changed"):
+        run(copy_of(instance))
+
+
+def test_one_that_reacts_is_swept_and_sent_to_an_executor():
+    arguments = {"environments": {"own": Spoiler}, "kinds": ["ucbvi"]}
+    here = run({"kind": "own", "period": [5, 30]}, **arguments)
+    with concurrent.futures.ProcessPoolExecutor(2) as executor:
+        there = run({"kind": "own", "period": [5, 30]}, executor=executor, **arguments)
+    np.testing.assert_array_equal(here.curves()["regret"], there.curves()["regret"])
+    assert (
+        here.worst("period", "loss")[0].loss.mean
+        == max(it.loss.mean for it in here.summaries)
+        > 150
+    )
+
+
+@pytest.mark.parametrize(
+    "change, words",
+    [
+        ({"loss": [[0.5, 0.5], [np.nan, 0.5]]}, r"`loss\[1, 0\]` is nan"),
+        ({"loss": [0.5, 1.5]}, r"`loss\[1\]` is 1.5"),
+        ({"loss": np.zeros((2, 3))}, r"was \(2, 2, 2\) and is now \(2, 2, 3\)"),
+        ({"transitions": np.full((2, 2, 2), 0.4)}, r"`transitions\[0, 0\]` sums to 0.8"),
+        ({"transitions": np.ones((2, 2, 1))}, r"`transitions` has the shape \(2, 2, 1\)"),
+        (
+            {"loss": None, "preferences": [[0.5, 0.7], [0.7, 0.5]]},
+            r"`preferences\[0, 1\]` and its mirror",
+        ),
+    ],
+)
+def test_a_wrong_world_is_an_error_with_its_episode_and_place(change, words):
+    class Wrong(advmdp.Adversary):
+        def next_world(self, episode):
+            good = {"loss": np.zeros((2, 2)), "horizon": 2}
+            return advmdp.World(**(good | change if episode else good)), 7
+
+    with pytest.raises(ValueError, match=f"`Wrong`, episode 7: .*{words}"):
+        run(Wrong)
+
+
+@pytest.mark.parametrize("when", [0, 20])
+def test_the_users_own_exception_comes_back(when):
+    class Failing(Spoiler):
+        def next_world(self, episode):
+            return super().next_world(episode) if episode < when else {}["mine"]
+
+    with pytest.raises(KeyError, match="mine"):
+        run(Failing)
+
+
+def test_an_array_of_losses_is_an_environment():
+    losses = np.random.default_rng(0).random((300, 2, 1, 3))
+    best = losses.sum(axis=0).min(axis=-1).sum()
+    assert run(losses)["uniform"].regret.mean == pytest.approx(losses.mean(axis=-1).sum() - best)
+    with pytest.raises(ValueError, match="losses for 300 of the 301 episodes"):
+        run(losses, episodes=301)
+
+
+def test_preferences_may_be_an_array_and_be_scored_against_the_condorcet_winner():
+    # Arm 0 beats both narrowly, and arm 1 has the best Borda score.
+    matrix = np.array([[0.5, 0.55, 0.55], [0.45, 0.5, 1], [0.45, 0, 0.5]])
+    environment = {"kind": "files", "world": [{"preferences": matrix}]}
+    assert run(environment)["uniform"].regret.mean == pytest.approx(300 * 0.15)
+    assert run({**environment, "objective": "condorcet"})["uniform"].regret.mean == pytest.approx(
+        10
+    )
+    matrix[0, 2], matrix[2, 0] = 0.4, 0.6
+    with pytest.raises(ValueError, match="state `start` of step 0 has no Condorcet winner"):
+        run({**environment, "objective": "condorcet"})
+
+
+def test_finished_runs_are_counted_and_changed_code_is_not_reused(tmp_path):
+    class Changed(Spoiler):
+        def observe(self, played):
+            self.worst = 1
+
+    assert [run(Spoiler, seeds=seeds, out=tmp_path / "a").reused for seeds in (2, 3)] == [0, 2]
+    assert (
+        "0.95"
+        in json.loads((tmp_path / "a/summary.json").read_text())["learners"][0]["regret_quantiles"]
+    )
+    with pytest.raises(ValueError, match="the code or data of `own` has changed"):
+        run(Changed, seeds=3, out=tmp_path / "a")
+    run(np.zeros((300, 1, 1, 2)), out=tmp_path / "b")
+    with pytest.raises(ValueError, match="`arrays` has changed"):
+        run(np.ones((300, 1, 1, 2)), out=tmp_path / "b")

@@ -1,0 +1,65 @@
+import matplotlib.figure
+import numpy as np
+import pytest
+import scipy.stats
+
+import advmdp
+
+DUELS = {"kind": "random-preference", "horizon": 2, "width": 2, "arms": 3}
+
+
+def contest(*learners):
+    return {"episodes": 3000, "seeds": 4, "environment": DUELS, "learner": list(learners)}
+
+
+def test_a_cell_is_chosen_on_other_seeds_with_a_warning_at_the_edge():
+    experiment = contest(
+        {"kind": "soft-backup", "learning_scale": [1e-4, 1e-3, 1]}, {"kind": "uniform"}
+    )
+    with pytest.warns(UserWarning, match="the best `learning_scale`, 1, is at the edge"):
+        tuned = advmdp.tune(experiment)
+    assert tuned.chosen == {"soft-backup": {"learning_scale": 1}, "uniform": {}}
+    assert not set(tuned.sweep.seeds) & set(tuned.results.seeds)
+    plain = advmdp.run(contest({"kind": "soft-backup"}))["soft-backup"]
+    np.testing.assert_array_equal(tuned.results["soft-backup"].curves, plain.curves)
+    with pytest.raises(ValueError, match="seed 3 would be both"):
+        advmdp.tune(experiment, seeds=[3, 4])
+
+
+def test_a_scale_keeps_the_schedule_and_a_rate_replaces_it():
+    results = advmdp.run(
+        contest(
+            {"kind": "soft-backup", "batch": 1},
+            {
+                "kind": "soft-backup",
+                "name": "scaled",
+                "batch": 1,
+                "learning_scale": 2,
+                "exploration_scale": 0.5,
+            },
+            {"kind": "soft-backup", "name": "fixed", "learning_rate": 0.1},
+        )
+    )
+    plain, scaled, fixed = results.summaries
+    for key, factor in [("learning_rate", 2), ("exploration_rate", 0.5)]:
+        assert scaled.parameters[key] == pytest.approx(factor * plain.parameters[key])
+    assert (scaled.scheduled, fixed.scheduled) == (
+        ["exploration_rate", "learning_rate"],
+        ["batch", "exploration_rate"],
+    )
+
+
+def test_results_become_a_table_a_difference_and_a_plot():
+    results = advmdp.run(contest({"kind": "tracker", "name": "a_&b"}, {"kind": "uniform"}))
+    own, uniform = (summary.curves[:, -1] for summary in results.summaries)
+    estimate, p_value = results.difference("a_&b", "uniform")
+    test = scipy.stats.ttest_rel(own, uniform)
+    assert (estimate.low, p_value) == pytest.approx((test.confidence_interval().low, test.pvalue))
+    assert results.table()[1] == {
+        "learner": "uniform",
+        **results["uniform"].regret._asdict(),
+        "median": pytest.approx(np.median(uniform)),
+    }
+    assert r"a\_\&b & $" in results.to_latex() and r"\pm" in results.to_latex()
+    ax = matplotlib.figure.Figure().subplots()
+    assert results.plot(ax=ax) is ax and ax.lines[0].get_ydata()[-1] == pytest.approx(own.mean())
