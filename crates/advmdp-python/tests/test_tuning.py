@@ -63,3 +63,12 @@ def test_results_become_a_table_a_difference_and_a_plot():
     assert r"a\_\&b & $" in results.to_latex() and r"\pm" in results.to_latex()
     ax = matplotlib.figure.Figure().subplots()
     assert results.plot(ax=ax) is ax and ax.lines[0].get_ydata()[-1] == pytest.approx(own.mean())
+
+
+def test_the_report_keeps_a_learners_colour_and_fits_no_power_to_a_dip(tmp_path):
+    sweep = {"kind": "soft-backup", "learning_scale": [1e-3, 1, 1e3]}
+    advmdp.run(contest({"kind": "tracker"}, sweep), out=tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    own_plot = page.split("<svg")[1].split("</svg>")[0].upper()
+    assert "#D55E00" in own_plot and "#0072B2" not in own_plot
+    assert "not a power" in page.split("<svg")[1] and "(the last value of a schedule)" in page

@@ -163,7 +163,7 @@ fn sweep(page: &mut Page, all: &[Runs], key: &str) -> Result<()> {
         return Ok(());
     }
     page.element("h2", &format!("Sweep over {key}"));
-    page.plot(&svg(&[sweep_row(&sweeps, key)])?);
+    page.plot(&svg(&[sweep_row(all, &sweeps, key)])?);
     if sweeps.iter().any(|sweep| sweep.points[0].0 <= 0.0) {
         // No power describes a sweep through 0.
         return Ok(());

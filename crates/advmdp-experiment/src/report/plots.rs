@@ -38,14 +38,16 @@ fn shown<T>(all: &[T], learner: impl Fn(&T) -> usize) -> Vec<&T> {
 }
 
 /// A learner keeps its colour in every plot, and its cells differ by their dashes, while both last.
-fn pens<'a>(lines: impl Iterator<Item = &'a Runs<'a>>) -> Vec<Pen> {
+fn pens<'a>(lines: impl Iterator<Item = &'a Runs<'a>>, all: &[Runs]) -> Vec<Pen> {
     let (mut learners, mut places, mut grey) = (Vec::new(), Vec::new(), false);
     for runs in lines {
         let is_grey = runs.kind == "uniform" && !std::mem::replace(&mut grey, true);
         learners.extend((!is_grey).then_some(runs.series.learner));
         places.push((!is_grey).then(|| learners.len() - 1));
     }
-    let distinct = BTreeSet::from_iter(&learners);
+    let coloured =
+        all.iter().filter(|runs| runs.kind != "uniform").map(|runs| &runs.series.learner);
+    let distinct = BTreeSet::from_iter(coloured.chain(&learners));
     let own = |place: usize| {
         let turn = learners[..place].iter().filter(|&&other| other == learners[place]).count();
         distinct.iter().filter(|&&&other| other < learners[place]).count() + COLOUR_COUNT * turn
@@ -134,7 +136,7 @@ pub fn guides(lines: &[Line], exponents: impl Iterator<Item = Option<f64>>) -> V
 pub(super) fn curve_row(problem: &[Runs], design: &Design, score: Score) -> Row {
     let shown = shown(problem, |runs| runs.series.learner);
     let lines = |values: Points| -> Vec<Line> {
-        let pens = pens(shown.iter().copied());
+        let pens = pens(shown.iter().copied(), problem);
         shown.iter().zip(pens).map(|(runs, pen)| line(runs, pen, score, values)).collect()
     };
     let spread = match design.seeds.len() {
@@ -208,15 +210,18 @@ pub(super) fn sweeps<'a>(all: &'a [Runs<'a>], key: &str) -> Vec<Sweep<'a>> {
 }
 
 /// The final regret against the swept number `key`.
-pub(super) fn sweep_row(sweeps: &[Sweep], key: &str) -> Row {
+pub(super) fn sweep_row(all: &[Runs], sweeps: &[Sweep], key: &str) -> Row {
     let shown = shown(sweeps, |sweep| sweep.points[0].1.series.learner);
     let line = |(sweep, pen): (&&Sweep, Pen)| Line {
         label: sweep.label.clone(),
         pen,
         points: sweep.points.iter().map(|(x, runs)| (*x, Estimate::of(&runs.regrets()))).collect(),
     };
-    let lines: Vec<Line> =
-        shown.iter().zip(pens(shown.iter().map(|sweep| sweep.points[0].1))).map(line).collect();
+    let lines: Vec<Line> = shown
+        .iter()
+        .zip(pens(shown.iter().map(|sweep| sweep.points[0].1), all))
+        .map(line)
+        .collect();
     let guides = guides(
         &lines,
         shown.iter().map(|sweep| sweep.points[0].1.exponent.filter(|_| key == "episodes")),

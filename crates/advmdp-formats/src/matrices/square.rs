@@ -11,7 +11,7 @@ use crate::preferences::wins::{Outcome, Wins, weight};
 use crate::rows::format::{HEAD_LINES, Headless};
 use crate::text::lines::{Line, at_line, listed, shown, skipped};
 use crate::text::names::{Names, name};
-use crate::text::numbers::{DecimalMarks, number, probability};
+use crate::text::numbers::{DecimalMarks, grouped, number, probability};
 
 const COUNTS: &str = "; --counts reads a square of wins, or one with 0 on its diagonal";
 
@@ -40,6 +40,7 @@ struct Square {
     /// The cell of a row that holds its name.
     label: Option<usize>,
     header: Option<Row>,
+    separator: u8,
     notes: Vec<String>,
 }
 
@@ -70,7 +71,7 @@ impl Square {
                 ),
             ));
         }
-        let mut square = Self { rows, columns, label: None, header, notes: Vec::new() };
+        let mut square = Self { rows, columns, label: None, header, separator, notes: Vec::new() };
         square.read_above(above, separator, width - margin)?;
         let is_in_header = |index: &usize| {
             let cell = square.rows[0].cell(*index);
@@ -166,8 +167,13 @@ impl Square {
                 columns.iter().enumerate().filter(|(_, column)| !is_gap(row.cell(**column)))
             {
                 let (cell, error) = (row.cell(column), |fault| row.error(column, fault));
-                let count = number(cell).map_err(error)?;
-                marks.see(cell, |fault| Some(error(fault)));
+                let count = match number(cell) {
+                    Ok(count) => {
+                        marks.see(cell, |fault| Some(error(fault)));
+                        count
+                    }
+                    Err(fault) => grouped(cell).ok_or_else(|| error(fault))?,
+                };
                 if i != j {
                     are_whole &= count.fract() == 0.0;
                     wins.add(
@@ -181,7 +187,7 @@ impl Square {
                 }
             }
         }
-        marks.check(b',')?;
+        marks.check(self.separator)?;
         let mut preferences =
             wins.finish(top, None, Evidence::Duels { has_sides: false }, self.notes)?;
         if !are_whole

@@ -48,7 +48,7 @@ impl Outcome {
 }
 
 /// Two arms, the lower number first, at one time and in one state.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Meeting {
     time: u32,
     state: u32,
@@ -134,43 +134,42 @@ impl Wins {
         mut notes: Vec<String>,
     ) -> Result<Preferences> {
         ensure!(self.total < 1 << 126, Limit, "too many duels: the limit is 4e18");
-        let pairs = (1..PLAIN_ARMS).flat_map(|high| (0..high).map(move |low| [low, high]));
-        let meetings = pairs.map(|arms| Meeting { time: 0, state: NO_STATE, arms });
-        self.wins.extend(meetings.zip(std::mem::take(&mut self.plain)));
-        self.wins.retain(|_, wins| total(wins) > 0);
-        let (arms, places) = self.most_compared(top)?;
+        let mut meetings = self.take_meetings();
+        let (arms, places) = self.most_compared(&meetings, top)?;
         if arms.len() < self.arms.names.len() {
             let (kept, all) = (arms.len(), self.arms.names.len());
             notes.push(format!("kept the {kept} most compared of {all} arms"));
         }
         let place = |arm: u32| places[arm as usize];
-        self.wins.retain(|meeting, _| meeting.arms.iter().all(|&arm| place(arm).is_some()));
+        meetings.retain(|(meeting, _)| meeting.arms.iter().all(|&arm| place(arm).is_some()));
         ensure!(
-            !self.wins.is_empty(),
+            !meetings.is_empty(),
             "there is no duel between two different arms{}",
             if arms.len() < self.arms.names.len() { " among those kept; raise `top`" } else { "" }
         );
-        let windows = replay.as_ref().map(|replay| self.cut(replay)).transpose()?;
+        let windows = replay.as_ref().map(|replay| Self::cut(&meetings, replay)).transpose()?;
         let spans = replay
             .as_ref()
             .zip(windows.as_ref())
-            .map(|(replay, windows)| self.spans(replay, windows));
+            .map(|(replay, windows)| Self::spans(&meetings, replay, windows));
         let (states, state_places) = self.states.sorted(|_| true);
-        let mut counts = Vec::with_capacity(self.wins.len());
-        for (Meeting { time, state, arms }, mut wins) in self.wins {
-            let mut arms = arms.map(|arm| place(arm).unwrap_or_default());
+        // From here a meeting's time is its window.
+        for (Meeting { time, state, arms }, wins) in &mut meetings {
+            *arms = arms.map(|arm| place(arm).unwrap_or_default());
             if arms[0] > arms[1] {
                 arms.reverse();
                 wins.reverse();
             }
-            let window = windows.as_ref().map_or(0, |windows| windows[time as usize]);
-            let state = state_places.get(state as usize).copied().flatten().unwrap_or(NO_STATE);
-            counts.push(((window, state, arms), wins));
+            *time = windows.as_ref().map_or(0, |windows| windows[*time as usize]);
+            *state = state_places.get(*state as usize).copied().flatten().unwrap_or(NO_STATE);
         }
-        counts.sort_unstable_by_key(|count| count.0);
-        let (mut entries, mut outcomes) = (Vec::new(), Vec::new());
-        for same in counts.chunk_by(|a, b| a.0 == b.0) {
-            let (window, state, arms) = same[0].0;
+        meetings.sort_unstable_by_key(|meeting| meeting.0);
+        let groups = meetings.chunk_by(|a, b| a.0 == b.0);
+        let mut entries = Vec::with_capacity(groups.clone().count());
+        let mut outcomes =
+            Vec::with_capacity(if evidence == Evidence::Ballots { 0 } else { entries.capacity() });
+        for same in groups {
+            let Meeting { time: window, state, arms } = same[0].0;
             let sum = |order: usize| {
                 [0, 1, 2].map(|at| same.iter().map(|count| count.1[order][at]).sum())
             };
@@ -193,13 +192,30 @@ impl Wins {
         Ok(preferences)
     }
 
+    /// Every meeting that had a duel.
+    fn take_meetings(&mut self) -> Vec<(Meeting, Counts)> {
+        let mut plain = std::mem::take(&mut self.plain);
+        plain.shrink_to_fit();
+        let mut meetings = Vec::with_capacity(plain.len() + self.wins.len());
+        let pairs = (1..PLAIN_ARMS).flat_map(|high| (0..high).map(move |low| [low, high]));
+        let all = pairs.map(|arms| Meeting { time: 0, state: NO_STATE, arms }).zip(plain);
+        meetings.extend(
+            all.chain(std::mem::take(&mut self.wins)).filter(|meeting| total(&meeting.1) > 0),
+        );
+        meetings
+    }
+
     /// The arms to keep, in natural order, and each number's place among them.
-    fn most_compared(&self, top: Option<usize>) -> Result<(Vec<String>, Vec<Option<u32>>)> {
+    fn most_compared(
+        &self,
+        meetings: &[(Meeting, Counts)],
+        top: Option<usize>,
+    ) -> Result<(Vec<String>, Vec<Option<u32>>)> {
         let count = self.arms.names.len();
         let kept = top.unwrap_or(count).min(count);
         check_limit("arms (`top` keeps the most compared)", kept as f64, limits::ARMS)?;
         let mut compared = vec![0; count];
-        for (meeting, wins) in &self.wins {
+        for (meeting, wins) in meetings {
             meeting.arms.iter().for_each(|&arm| compared[arm as usize] += total(wins));
         }
         let by_name = self.arms.sorted(|_| true).1;
@@ -210,8 +226,9 @@ impl Wins {
     }
 
     /// The first and the last time of each window.
-    fn spans(&self, replay: &Replay, windows: &[u32]) -> Vec<[String; 2]> {
-        let mut times: Vec<usize> = self.wins.keys().map(|meeting| meeting.time as usize).collect();
+    fn spans(meetings: &[(Meeting, Counts)], replay: &Replay, windows: &[u32]) -> Vec<[String; 2]> {
+        let mut times: Vec<usize> =
+            meetings.iter().map(|meeting| meeting.0.time as usize).collect();
         times.sort_unstable_by_key(|&time| (replay.places[time], &replay.times[time]));
         let spans = times.chunk_by(|&a, &b| windows[a] == windows[b]);
         spans
@@ -221,9 +238,12 @@ impl Wins {
 
     /// The window of each time's number. An instant goes where the middle of its duels falls, but
     /// no window is left empty.
-    fn cut(&self, Replay { places, windows, .. }: &Replay) -> Result<Vec<u32>> {
+    fn cut(
+        meetings: &[(Meeting, Counts)],
+        Replay { places, windows, .. }: &Replay,
+    ) -> Result<Vec<u32>> {
         let mut weights: Vec<Weight> = vec![0; places.len()];
-        for (meeting, wins) in &self.wins {
+        for (meeting, wins) in meetings {
             weights[places[meeting.time as usize] as usize] += 2 * total(wins);
         }
         let mut remaining = weights.iter().filter(|&&weight| weight > 0).count();

@@ -176,6 +176,7 @@ fn counts_of_wins_are_read_as_columns_or_as_a_square() {
     assert_borda(square, options().counts(), &expected);
     assert_refused(read(columns), "`wins`");
     assert_refused(read(square), "--counts");
+    assert_refused(read_with(";x;y\nx;0;1.500\ny;4;0", options().counts()), "thousands");
     assert_refused(read("0 0.7\n0.3 0"), "--counts");
     let chances = read_with("0 0.7\n0.3 0", options().counts()).unwrap();
     assert!(chances.standings(None).unwrap().duels().is_none());
