@@ -9,7 +9,7 @@ use advmdp_arena::mdp_core::{ErrorKind, Random, Result, Stream};
 use advmdp_arena::preference::DuelTableBuilder;
 use advmdp_arena::{Arena, ArenaOptions, Context, Vote, read_votes};
 
-use crate::{serve, vote};
+use crate::{serve, strength, vote};
 
 const ARMS: [&str; 4] = ["0", "0.4 '); DROP TABLE events; --", "0.8 \"é\", b", "1.2"];
 
@@ -44,8 +44,11 @@ fn handles_that_come_and_go_choose_as_one_that_stays() -> Result<()> {
             vote(&steady, &expected, &mut one)?;
             vote(&handles[usize::from(number % 150 == 0)], &ask, &mut other)?;
         } else {
-            steady.observe(None, "0", "1.2", Vote::Winner("0"))?;
-            handles[1].observe(None, "0", "1.2", Vote::Winner("0"))?;
+            // The weaker arm wins from here on.
+            let weaker =
+                if strength(&ask.left) < strength(&ask.right) { &ask.left } else { &ask.right };
+            steady.observe(None, &ask.left, &ask.right, Vote::Winner(weaker))?;
+            handles[1].observe(None, &ask.left, &ask.right, Vote::Winner(weaker))?;
         }
     }
     assert!(!steady.changes()?.is_empty());

@@ -6,6 +6,7 @@ use advmdp_formats::support::as_text;
 use mdp_core::{Error, Result, Value};
 
 use crate::results::finished::Results;
+use crate::results::record::Score;
 
 pub(crate) fn csv(results: &Results) -> Result<String> {
     let all = results.runs()?;
@@ -38,8 +39,9 @@ pub(crate) fn csv(results: &Results) -> Result<String> {
             .chain(swept.iter().map(value))
             .collect();
         for (seed, record) in results.seeds().iter().zip(&runs.records) {
+            let others = [Score::Dynamic, Score::Loss].map(|score| record.values(score));
             for (point, &(episode, regret)) in record.curve.iter().enumerate() {
-                let last = [&record.dynamic_regrets, &record.losses].map(|curve| {
+                let last = others.each_ref().map(|curve| {
                     curve
                         .as_ref()
                         .map_or(String::new(), |curve| Value::Number(curve[point]).to_string())

@@ -25,9 +25,10 @@ pub(crate) struct FinishedRun {
     pub(crate) warnings: Vec<String>,
     /// Episodes, with the regret after each.
     pub(crate) curve: Vec<(u64, f64)>,
-    /// The dynamic regret and the total loss at the same episodes. Release 1 kept neither.
+    /// The dynamic regret and the total loss at the same episodes. Release 1 kept neither. An empty
+    /// list stands for the regret itself, which the dynamic regret is in a world that never changes.
     #[serde(default)]
-    pub(crate) dynamic_regrets: Option<Vec<f64>>,
+    dynamic_regrets: Option<Vec<f64>>,
     #[serde(default)]
     pub(crate) losses: Option<Vec<f64>>,
     /// How often the world changed, and the episodes of the first changes.
@@ -89,7 +90,9 @@ impl FinishedRun {
             scheduled: run.agent().scheduled(),
             warnings: run.agent().warnings(),
             curve: run.curve().to_vec(),
-            dynamic_regrets: run.dynamic_curve().map(values),
+            dynamic_regrets: run
+                .dynamic_curve()
+                .map(|curve| if curve == run.curve() { Vec::new() } else { values(curve) }),
             losses: run.loss_curve().map(values),
             changes: (run.changes().0, run.changes().1.to_vec()),
             duels: Some(run.agent().setting().arms().is_some()),
@@ -105,7 +108,8 @@ impl FinishedRun {
             rising && self.curve.last().is_some_and(|point| point.0 == episodes),
             "its curve doesn't run to episode {episodes}"
         );
-        let mut others = self.dynamic_regrets.iter().chain(&self.losses);
+        let mut others =
+            self.dynamic_regrets.iter().filter(|own| !own.is_empty()).chain(&self.losses);
         ensure!(others.all(|other| other.len() == self.curve.len()), "its curves differ in length");
         Ok(())
     }
@@ -114,6 +118,9 @@ impl FinishedRun {
     pub(crate) fn values(&self, score: Score) -> Option<Vec<f64>> {
         match score {
             Score::Regret => Some(values(&self.curve)),
+            Score::Dynamic if self.dynamic_regrets.as_ref().is_some_and(Vec::is_empty) => {
+                self.values(Score::Regret)
+            }
             Score::Dynamic => self.dynamic_regrets.clone(),
             Score::Loss => self.losses.clone(),
         }
