@@ -1,6 +1,8 @@
 //! Independent oracles and a memory counter, which the tests in this package and the benchmarks share.
 
+pub mod boxes;
 pub mod heap;
+pub mod instances;
 pub mod polytope;
 pub mod trajectories;
 

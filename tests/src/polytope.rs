@@ -2,7 +2,8 @@
 
 use clarabel::algebra::CscMatrix;
 use clarabel::solver::{
-    DefaultSettings, DefaultSolver, ExponentialConeT, IPSolver, SolverStatus, ZeroConeT,
+    DefaultSettings, DefaultSolver, ExponentialConeT, IPSolver, SolverStatus, SupportedConeT,
+    ZeroConeT,
 };
 use mdp_core::{Action, Error, ErrorKind, Layout, Mdp, Random, Result};
 
@@ -58,33 +59,12 @@ impl ConicEntropy {
 
     /// Clarabel's occupancy measure, at one `tolerance` for everything or else at its defaults.
     pub fn solve(&self, costs: &[f64], tolerance: Option<f64>) -> Result<Vec<f64>> {
-        let mut settings = DefaultSettings { verbose: false, ..DefaultSettings::default() };
-        if let Some(tolerance) = tolerance {
-            settings.tol_gap_abs = tolerance;
-            settings.tol_gap_rel = tolerance;
-            settings.tol_feas = tolerance;
-        }
         let objective: Vec<f64> = self.pairs.iter().flat_map(|&pair| [costs[pair], -1.0]).collect();
         let mut cones = vec![ZeroConeT(self.totals.len() - 3 * self.pairs.len())];
         cones.extend(self.pairs.iter().map(|_| ExponentialConeT()));
-        let quadratic = CscMatrix::zeros((objective.len(), objective.len()));
-        let failure = |cause| Error::new(ErrorKind::Numerical, format!("clarabel: {cause}"));
-        let mut solver = DefaultSolver::new(
-            &quadratic,
-            &objective,
-            &self.matrix,
-            &self.totals,
-            &cones,
-            settings,
-        )
-        .map_err(|cause| failure(cause.to_string()))?;
-        solver.solve();
-        let status = solver.solution.status;
-        if !matches!(status, SolverStatus::Solved | SolverStatus::AlmostSolved) {
-            return Err(failure(status.to_string()));
-        }
+        let solution = solve_conic(&objective, &self.matrix, &self.totals, &cones, tolerance)?;
         let mut occupancy = vec![0.0; costs.len()];
-        for (&pair, &mass) in self.pairs.iter().zip(solver.solution.x.iter().step_by(2)) {
+        for (&pair, &mass) in self.pairs.iter().zip(solution.iter().step_by(2)) {
             occupancy[pair] = mass;
         }
         Ok(occupancy)
@@ -115,4 +95,29 @@ pub fn random_costs(mdp: &Mdp, scale: f64, random: &mut Random) -> Vec<f64> {
 pub fn distance(left: &[f64], right: &[f64]) -> f64 {
     assert_eq!(left.len(), right.len());
     left.iter().zip(right).map(|(a, b)| (a - b).abs()).max_by(f64::total_cmp).unwrap_or(0.0)
+}
+
+/// Clarabel's x that minimises ⟨`objective`, x⟩ with `totals` − `matrix`·x in the `cones`.
+pub fn solve_conic(
+    objective: &[f64],
+    matrix: &CscMatrix<f64>,
+    totals: &[f64],
+    cones: &[SupportedConeT<f64>],
+    tolerance: Option<f64>,
+) -> Result<Vec<f64>> {
+    let mut settings = DefaultSettings { verbose: false, ..DefaultSettings::default() };
+    if let Some(tolerance) = tolerance {
+        settings.tol_gap_abs = tolerance;
+        settings.tol_gap_rel = tolerance;
+        settings.tol_feas = tolerance;
+    }
+    let quadratic = CscMatrix::zeros((objective.len(), objective.len()));
+    let failure = |cause| Error::new(ErrorKind::Numerical, format!("clarabel: {cause}"));
+    let mut solver = DefaultSolver::new(&quadratic, objective, matrix, totals, cones, settings)
+        .map_err(|cause| failure(cause.to_string()))?;
+    solver.solve();
+    match solver.solution.status {
+        SolverStatus::Solved | SolverStatus::AlmostSolved => Ok(solver.solution.x),
+        status => Err(failure(status.to_string())),
+    }
 }

@@ -4,7 +4,8 @@
 //! the best fixed policy depends on the whole history. This crate has the two learners of *Minimax
 //! Optimal Adversarial Reinforcement Learning* that compete with such policies, [`ad_ftrl`] and
 //! [`ad_md`], each solved exactly in O(H·A) an episode. [`ChangingWorlds`] scores them, and
-//! [`ucbvi`] and [`open_loop_exp3`] are the baselines that fall short.
+//! [`ucbvi`], [`psrl`] and [`open_loop_exp3`] are baselines. Start with [`context_tracker`], which has no
+//! theorem, but uses memory only where it pays and so works at long horizons.
 //!
 //! ```
 //! use adversarial_dynamics::{ChangingWorlds, ad_ftrl, best_history_policy, best_markov_policy};
@@ -36,9 +37,13 @@ mod tree;
 pub use comparator::best::{best_history_policy, best_markov_policy};
 pub use comparator::importance::{ValueEstimate, estimate_value};
 pub use environments::changing::ChangingWorlds;
+pub use environments::exploration::{deep_sea, riverswim};
 pub use environments::past::PastWorlds;
 pub use environments::random_loss::random_loss;
+pub use environments::signposts::signposts;
+pub use learners::contexts::context_tracker;
 pub use learners::open_loop::open_loop_exp3;
+pub use learners::psrl::psrl;
 pub use learners::trajectory::{ad_ftrl, ad_md};
 pub use learners::ucbvi::ucbvi;
 pub use mdp_core::HistoryPolicy;
@@ -48,5 +53,5 @@ pub use mdp_core;
 
 /// Every kind of learner in this crate.
 pub fn learners() -> Vec<mdp_core::LearnerKind> {
-    vec![ad_ftrl(), ad_md(), ucbvi(), open_loop_exp3()]
+    vec![context_tracker(), ad_ftrl(), ad_md(), ucbvi(), psrl(), open_loop_exp3()]
 }

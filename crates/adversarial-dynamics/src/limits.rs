@@ -14,3 +14,8 @@ pub const COMPARATOR_WORK: usize = 1 << 26;
 /// Deterministic policies that the search for the best Markov one tries, times the pairs and
 /// transitions of all worlds. The last layer's actions aren't searched.
 pub const MARKOV_SEARCH: usize = 1 << 30;
+
+/// Pairs of a longer context and an action that `context-tracker` keeps, unless its `max_cells` says otherwise.
+pub const CONTEXT_CELLS: usize = 1 << 20;
+/// State-action pairs for `context-tracker`, which keeps about 300 bytes for each.
+pub const CONTEXT_PAIRS: usize = 1 << 22;

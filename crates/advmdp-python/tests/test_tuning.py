@@ -66,7 +66,7 @@ def test_results_become_a_table_a_difference_and_a_plot():
 
 
 def test_the_report_keeps_a_learners_colour_and_fits_no_power_to_a_dip(tmp_path):
-    sweep = {"kind": "soft-backup", "learning_scale": [1e-3, 1, 1e3]}
+    sweep = {"kind": "soft-backup", "exploration_scale": [1e-5, 0.3, 1e3]}
     advmdp.run(contest({"kind": "tracker"}, sweep), out=tmp_path)
     page = (tmp_path / "report.html").read_text()
     own_plot = page.split("<svg")[1].split("</svg>")[0].upper()

@@ -98,7 +98,8 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     if !arguments.quiet {
         experiment.notes()?.iter().for_each(|note| console::note(note));
     }
-    experiment.warnings()?.iter().for_each(|warning| console::say(&format!("warning: {warning}")));
+    let warn = |warning: &String| console::say(&format!("warning: {warning}"));
+    experiment.warnings()?.iter().for_each(warn);
 
     let out = arguments
         .out
@@ -115,6 +116,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let results = experiment.run(&arguments.shard.into_iter().fold(options, RunOptions::shard));
     bar.finish_and_clear();
     let results = results?;
+    experiment.later_warnings(&results)?.iter().for_each(warn);
     if !arguments.quiet {
         results.remarks().iter().for_each(|remark| console::note(remark));
         if results.reused() > 0 {

@@ -7,12 +7,14 @@ pub use crate::math::alias::{AliasTable, AliasTables};
 pub use crate::math::numerics::{
     arg_max, arg_min, check_distribution, check_unit, dot, largest, mean, mix, normalise,
 };
-pub use crate::math::random::{normals, split, threshold};
+pub use crate::math::random::{gamma, normals, split, threshold};
 pub use crate::model::kernel::Kernel;
 pub use crate::model::names::natural_order;
 pub use crate::model::passes::at_start;
+pub use crate::policy::contexts::ContextTables;
 pub use crate::policy::history::grow;
-pub use crate::protocol::tuning::LARGEST_RATE;
+pub use crate::protocol::restart::shared_keys;
+pub use crate::protocol::tuning::{LARGEST_RATE, held_for, holding_key};
 pub use crate::store::files::write_all;
 pub use crate::store::numbers::restore_numbers;
 pub use crate::store::v1::HistoryPolicyV1;
@@ -58,6 +60,17 @@ macro_rules! lend {
 lend!(RawAgent for Agent {
     fn check_open(&self, episode: &Episode) -> Result<()> = (self, episode);
     fn next_state(&self, episode: &Episode, name: &str) -> Result<State> = (self, episode, name);
+});
+
+lend!(RawContextPolicy for crate::ContextPolicy {
+    fn from_tables(layout: &Layout, tables: ContextTables) -> Result<Self> = (layout, tables);
+    fn tables(&self) -> &ContextTables = (self);
+    fn edit(&mut self) -> &mut ContextTables = (self);
+    fn state(&self, node: usize) -> State = (self, node);
+    fn slots(&self, node: usize) -> Range<usize> = (self, node);
+    fn firm(&self, node: usize) -> Action = (self, node);
+    fn edges(&self, node: usize, action: Action) -> &[[u32; 2]] = (self, node, action);
+    fn child(&self, via: Option<(usize, Action)>, state: State) -> usize = (self, via, state);
 });
 
 lend!(RawEpisode for Episode {

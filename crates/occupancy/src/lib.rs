@@ -10,7 +10,7 @@
 //! | minimise a linear cost under budgets, or project in L1 distance | [`LinearProgram`] |
 //! | get Ω's equations, or check a point against them | [`flow_constraints`], [`violation`] |
 //! | bound a policy's visits when the transitions are only estimated | [`ConfidenceBox`] |
-//! | learn from adversarial numeric losses | [`o_reps`] |
+//! | learn from adversarial numeric losses | [`o_reps`], or without the transitions [`uob_reps`] and [`dilated_bonus`] |
 //!
 //! ```
 //! use occupancy::mdp_core::{Layout, Mdp};
@@ -61,6 +61,7 @@ mod confidence;
 mod entropy;
 mod learners;
 mod linear;
+mod projection;
 #[doc(hidden)]
 pub mod support;
 
@@ -68,7 +69,9 @@ pub use confidence::counts::TransitionCounts;
 pub use confidence::intervals::ConfidenceBox;
 pub use entropy::newton::Convergence;
 pub use entropy::solver::{EntropySolver, solve};
+pub use learners::dilated::dilated_bonus;
 pub use learners::o_reps::o_reps;
+pub use learners::uob_reps::uob_reps;
 pub use linear::polytope::{FlowConstraint, flow_constraints, violation};
 pub use linear::program::{LinearProgram, Solution, Variable};
 
@@ -77,5 +80,5 @@ pub use mdp_core;
 
 /// Every learner of this crate.
 pub fn learners() -> Vec<mdp_core::LearnerKind> {
-    vec![o_reps()]
+    vec![o_reps(), uob_reps(), dilated_bonus()]
 }

@@ -3,6 +3,7 @@
 use mdp_core::{Layout, Result, lend};
 
 pub use crate::confidence::bounds::BoxPasses;
+pub use crate::projection::solver::BoxOccupancy;
 use crate::{ConfidenceBox, EntropySolver, TransitionCounts};
 
 lend!(RawConfidenceBox for ConfidenceBox {

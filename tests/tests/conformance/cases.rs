@@ -35,15 +35,20 @@ const ENVIRONMENTS: [(&str, &str); 9] = [
 ];
 
 /// The options that change what a learner does. Each is tried on every kind that has the key.
-const VARIANTS: [(&str, &str); 4] = [
+const VARIANTS: [(&str, &str); 6] = [
     ("tuning", "theory"),
     ("transitions", "unknown"),
     ("estimator", "as-published"),
     ("update", "shortcut"),
+    ("regularizer", "tsallis"),
+    ("without", "planner"),
 ];
 
 /// The kinds that play only episodes of one step.
-const ONE_STEP: [&str; 2] = ["dueling-exp3", "thompson"];
+const ONE_STEP: [&str; 5] = ["dueling-exp3", "thompson", "double-thompson", "rucb", "rex3"];
+
+/// The kinds that are also tried with restarts: one that keeps plans, and one that keeps histories.
+const RESTARTED: [&str; 2] = ["soft-backup", "ad-ftrl"];
 
 pub(crate) struct Case {
     pub(crate) kind: LearnerKind,
@@ -102,6 +107,9 @@ pub(crate) fn cases() -> Vec<Case> {
             let variants = variants.map(|&(name, value)| {
                 (format!("{}.{value}", kind.name()), Options::new().with(name, value))
             });
+            let restarted =
+                (format!("{}.restart", kind.name()), Options::new().with("restart", 130));
+            let variants = variants.chain(RESTARTED.contains(&kind.name()).then_some(restarted));
             for (learner, options) in
                 std::iter::once((kind.name().to_owned(), Options::new())).chain(variants)
             {

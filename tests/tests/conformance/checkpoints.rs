@@ -148,6 +148,7 @@ fn readings(agent: &Agent, episodes: usize) -> String {
             policy.probabilities().to_vec()
         }
         mdp_core::Behaviour::History(policy) => policy.at(&[], mdp_core::State::new(0)).unwrap(),
+        mdp_core::Behaviour::Contexts(policy) => policy.at(&[], mdp_core::State::new(0)).unwrap(),
         mdp_core::Behaviour::Mixture(parts) => parts.iter().map(|part| part.0).collect(),
         _ => Vec::new(),
     };

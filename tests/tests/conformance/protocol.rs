@@ -30,6 +30,10 @@ fn behaviours_stay_distributions_in_messy_live_use() {
                 (policy.at(&[], State::new(0)).unwrap().iter().sum::<f64>() - 1.0).abs() < 1e-9,
                 "{case}"
             ),
+            Behaviour::Contexts(policy) => assert!(
+                (policy.at(&[], State::new(0)).unwrap().iter().sum::<f64>() - 1.0).abs() < 1e-9,
+                "{case}"
+            ),
             _ => panic!("{case} hides its behaviour in a small environment"),
         }
         let mut scores = agent
@@ -70,6 +74,13 @@ fn only_learners_that_ask_for_the_transitions_see_them() {
             "policy-optimization.unknown",
             "tracker.unknown",
             "thompson",
+            "double-thompson",
+            "rucb",
+            "rex3",
+            "uob-reps",
+            "dilated-bonus",
+            "psrl",
+            "context-tracker",
         ]
         .iter()
         .any(|name| case.learner.starts_with(name));

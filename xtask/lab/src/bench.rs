@@ -3,6 +3,7 @@
 mod arena;
 mod dynamics;
 mod measure;
+mod numeric;
 mod optimization;
 mod peers;
 mod python;
@@ -27,6 +28,7 @@ const GROUPS: &[Group] = &[
     ("dynamics", dynamics::rows),
     ("optimization", optimization::rows),
     ("tracker", tracker::rows),
+    ("numeric", numeric::rows),
     ("arena", arena::rows),
     ("readers", readers::rows),
     ("python", python::rows),

@@ -7,6 +7,7 @@ mod guide;
 mod lab;
 mod ladder;
 mod lower;
+mod numeric;
 mod page;
 mod rates;
 mod tracker;
@@ -25,6 +26,8 @@ type Measure = fn(&mut Lab) -> Result<Section>;
 /// Each section's name, how to measure it, and whether `--quick` has a part of it.
 const GROUPS: &[(&str, Measure, bool)] = &[
     ("losses", rates::losses, true),
+    ("unknown-transitions", rates::unknown_transitions, false),
+    ("baselines", numeric::baselines, false),
     ("dynamics", rates::dynamics, true),
     ("few-episodes", rates::few_episodes, true),
     ("preferences", rates::preferences, true),
@@ -34,6 +37,7 @@ const GROUPS: &[(&str, Measure, bool)] = &[
     ("memory", lower::memory, true),
     ("departures", departures::section, true),
     ("tracker", tracker::section, true),
+    ("contexts", numeric::contexts, false),
     ("arena", arena::section, false),
     ("learners", guide::learners, false),
     ("recovery", guide::recovery, false),

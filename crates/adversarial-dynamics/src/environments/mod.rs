@@ -1,5 +1,7 @@
 //! Environments with numeric losses.
 
 pub(crate) mod changing;
+pub(crate) mod exploration;
 pub(crate) mod past;
 pub(crate) mod random_loss;
+pub(crate) mod signposts;

@@ -1,7 +1,10 @@
 //! The learners that need no transitions.
 
+pub(crate) mod contexts;
 pub(crate) mod open_loop;
+pub(crate) mod psrl;
 pub(crate) mod rates;
+mod seen;
 pub(crate) mod trajectory;
 pub(crate) mod ucbvi;
 pub(crate) mod v1;

@@ -8,6 +8,7 @@ use mdp_core::{
 };
 use serde::Deserialize;
 
+use super::seen::{self, Seen, is_milestone};
 use super::v1;
 
 /// `ucbvi`: optimistic value iteration, for one fixed world whose transitions are unknown.
@@ -47,16 +48,6 @@ struct Keys {
     batch: Option<u64>,
 }
 
-/// What has been seen of one pair.
-#[derive(Clone, Debug, Default)]
-struct Seen {
-    outcomes: u64,
-    losses: f64,
-    squares: f64,
-    /// The states that followed, in order, and how often.
-    next: Vec<(State, u64)>,
-}
-
 /// Everything that changes. The plan is kept because the counts have moved on since it was made.
 #[derive(Clone, Debug)]
 struct Memory {
@@ -65,26 +56,6 @@ struct Memory {
     /// The episode that the plan was made for, and whether a count has grown enough since.
     planned: u64,
     stale: bool,
-}
-
-impl Memory {
-    fn store(&self) -> v1::Ucbvi {
-        let seen = self.seen.iter().map(|&Seen { outcomes, losses, squares, ref next }| {
-            let next = next.iter().map(|&(state, count)| (state.index() as u32, count)).collect();
-            v1::Seen { outcomes, losses, squares, next }
-        });
-        let plan = self.plan.iter().map(|action| action.index() as u32).collect();
-        v1::Ucbvi { seen: seen.collect(), plan, planned: self.planned, stale: self.stale }
-    }
-
-    fn from_stored(v1::Ucbvi { seen, plan, planned, stale }: v1::Ucbvi) -> Self {
-        let seen = seen.into_iter().map(|v1::Seen { outcomes, losses, squares, next }| {
-            let next = next.iter().map(|&(state, count)| (State::new(state as usize), count));
-            Seen { outcomes, losses, squares, next: next.collect() }
-        });
-        let plan = plan.iter().map(|&action| Action::new(action as usize)).collect();
-        Self { seen: seen.collect(), plan, planned, stale }
-    }
 }
 
 struct Ucbvi {
@@ -96,43 +67,6 @@ struct Ucbvi {
     policy: Policy,
     state_values: Vec<f64>,
     action_values: Vec<f64>,
-}
-
-/// Whether `count` has at most four significant bits, as eight counts in each doubling do.
-fn is_milestone(count: u64) -> bool {
-    count >> count.trailing_zeros() < 16
-}
-
-impl Seen {
-    /// Counts a transition, and returns how often it has now been seen.
-    fn add_next(&mut self, state: State) -> u64 {
-        let place =
-            self.next.binary_search_by_key(&state, |entry| entry.0).unwrap_or_else(|place| {
-                self.next.insert(place, (state, 0));
-                place
-            });
-        self.next[place].1 += 1;
-        self.next[place].1
-    }
-
-    /// The mean and the variance of the loss plus the next state's value, and the number of visits
-    /// that they rest on. Where no next state has been seen, as in the last layer or when episodes
-    /// are cut short, the future loses nothing. So does a step that has never been answered, so
-    /// that what follows it can still be learned.
-    fn moments(&self, values: &[f64]) -> Option<(f64, f64, f64)> {
-        let (mut mean, mut visits) =
-            (self.losses / self.outcomes.max(1) as f64, self.outcomes as f64);
-        let mut variance = self.squares / self.outcomes.max(1) as f64 - mean * mean;
-        if !self.next.is_empty() {
-            let next = || self.next.iter().map(|&(state, n)| (n as f64, values[state.index()]));
-            let moves: f64 = next().map(|(n, _)| n).sum();
-            let later = next().map(|(n, value)| n * value).sum::<f64>() / moves;
-            variance +=
-                next().map(|(n, value)| n * (value - later) * (value - later)).sum::<f64>() / moves;
-            (mean, visits) = (mean + later, if visits > 0.0 { visits.min(moves) } else { moves });
-        }
-        (visits > 0.0).then_some((mean, variance.max(0.0), visits))
-    }
 }
 
 impl Ucbvi {
@@ -247,35 +181,22 @@ impl Learner for Ucbvi {
     }
 
     fn save(&self) -> Result<Option<Vec<u8>>> {
-        encode(&self.memory.store()).map(Some)
+        let Memory { ref seen, ref plan, planned, stale } = self.memory;
+        let plan = plan.iter().map(|action| action.index() as u32).collect();
+        encode(&v1::Ucbvi { seen: seen::store(seen), plan, planned, stale }).map(Some)
     }
 
     fn restore(&mut self, saved: &[u8]) -> Result<()> {
-        let (memory, layout) = (Memory::from_stored(decode(saved)?), self.setting.layout());
-        let sized =
-            memory.seen.len() == layout.pair_count() && memory.plan.len() == layout.state_count();
-        ensure!(sized, Checkpoint, "the saved counts are for other layers");
-        for state in layout.states() {
-            let later = layout.layer_range(layout.layer_of(state) + 1);
-            let possible = |seen: &Seen| {
-                let sums = 0.0..=seen.outcomes as f64;
-                seen.outcomes <= limits::EPISODES
-                    && sums.contains(&seen.losses)
-                    && sums.contains(&seen.squares)
-                    && seen.next.is_sorted_by(|a, b| a.0 < b.0)
-                    && seen.next.iter().all(|(next, count)| {
-                        later.contains(&next.index()) && (1..=limits::EPISODES).contains(count)
-                    })
-            };
-            ensure!(
-                memory.seen[layout.pairs(state)].iter().all(possible),
-                Checkpoint,
-                "the saved counts of state {} can't be right",
-                state.index()
-            );
-        }
-        self.policy = Policy::deterministic(layout, |state| memory.plan[state.index()])?;
-        self.memory = memory;
+        let (v1::Ucbvi { seen, plan, planned, stale }, layout) =
+            (decode(saved)?, self.setting.layout());
+        ensure!(
+            plan.len() == layout.state_count(),
+            Checkpoint,
+            "the saved plan is for other layers"
+        );
+        let plan = Vec::from_iter(plan.iter().map(|&action| Action::new(action as usize)));
+        self.policy = Policy::deterministic(layout, |state| plan[state.index()])?;
+        self.memory = Memory { seen: seen::restore(layout, seen)?, plan, planned, stale };
         Ok(())
     }
 }

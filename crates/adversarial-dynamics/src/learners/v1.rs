@@ -32,3 +32,10 @@ pub(super) struct Seen {
     pub(super) squares: f64,
     pub(super) next: Vec<(u32, u64)>,
 }
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Psrl {
+    pub(super) seen: Vec<Seen>,
+    pub(super) plan: Vec<u32>,
+    pub(super) due: u64,
+}

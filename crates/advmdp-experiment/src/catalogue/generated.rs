@@ -36,7 +36,30 @@ pub(crate) fn kinds() -> Vec<EnvironmentKind> {
         .with_key(horizon_key())
         .with_key(arms())
         .with_summary("A combination lock: one hidden pair at each step leads on to the only state that has a good arm."),
+        EnvironmentKind::with_defaults("signposts", |_, _| Ok(Options::new().with("forks", 10).with("actions", 4)), |options, _, _| {
+            let keys: Keys = options.parse()?;
+            adversarial_dynamics::signposts(required(keys.forks, "forks")?, required(keys.choices, "actions")?)
+        })
+        .with_key(Key::whole("forks", 1..=limits::HORIZON as u64, "The forks in the road, each of which takes two steps; 10 by default."))
+        .with_key(Key::whole("actions", 2..=4096, "The ways at a fork, and the worlds; 4 by default."))
+        .with_summary("A long road whose signposts change with each episode. One step of memory is enough, and the whole history is far too much."),
+        EnvironmentKind::with_defaults("riverswim", |_, _| Ok(Options::new().with("size", 6).with("horizon", 20)), |options, _, _| {
+            let keys: Keys = options.parse()?;
+            adversarial_dynamics::riverswim(required(keys.size, "size")?, required(keys.horizon, "horizon")?)
+        })
+        .with_key(size("The places in the river; 6 by default."))
+        .with_key(Key::whole("horizon", 1..=limits::HORIZON as u64, "H: the steps in an episode; 20 by default."))
+        .with_summary("A small sure reward downstream, and a large one after a long swim against the current (Osband, Russo and Van Roy, 2013)."),
+        EnvironmentKind::with_defaults("deep-sea", |_, _| Ok(Options::new().with("size", 10)), |options, _, seed| {
+            adversarial_dynamics::deep_sea(required(options.parse::<Keys>()?.size, "size")?, seed)
+        })
+        .with_key(size("The side of the grid, which is also the horizon; 10 by default."))
+        .with_summary("One sequence of moves in a grid earns 1, and each of them costs a little (Osband and others, 2020)."),
     ]
+}
+
+fn size(summary: &str) -> Key {
+    Key::whole("size", 2..=limits::HORIZON as u64, summary)
 }
 
 fn width() -> Key {
@@ -58,6 +81,8 @@ struct Keys {
     width: Option<usize>,
     #[serde(rename = "actions", alias = "arms")]
     choices: Option<usize>,
+    forks: Option<usize>,
+    size: Option<usize>,
     gap: Option<f64>,
     successors: Option<usize>,
     phases: Option<usize>,

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use mdp_core::{
-    Agent, Environment, Error, LearnerKind, Options, Result, Run, Setting, Value, ensure,
+    Agent, Environment, Error, LearnerKind, Objective, Options, Result, Run, Setting, Value, ensure,
 };
 
 use crate::catalogue::environment_kind::{EnvironmentKind, Prepared};
@@ -15,7 +15,8 @@ use crate::design::identity::{Design, Problem, Series};
 use crate::design::input::read_text;
 use crate::design::section::EnvironmentSection;
 use crate::design::shard::Shard;
-use crate::results::finished::run_names;
+use crate::results::finished::{Results, run_names};
+use crate::results::summary::distinct;
 use crate::spec::parse::{Parsed, episodes_key, parse, seeds_key};
 use crate::spec::resolved::{MOST_TEXT_BYTES, to_toml};
 use crate::spec::tree::Spec;
@@ -140,6 +141,17 @@ impl Experiment {
         Ok(&self.ready()?.warnings)
     }
 
+    /// What the learners came to warn of during the runs of `results`, beyond [`warnings`](Self::warnings).
+    pub fn later_warnings(&self, results: &Results) -> Result<Vec<String>> {
+        let (runs, early) = (results.runs()?, self.warnings()?);
+        let all = runs.iter().flat_map(|runs| {
+            runs.warnings()
+                .into_iter()
+                .map(|warning| format!("{}: {warning}", self.label(&runs.series)))
+        });
+        Ok(distinct(all.filter(|warning| !early.contains(warning))))
+    }
+
     /// Whether `folder` is free, or holds this experiment or one that it extends.
     pub fn fits(&self, folder: impl AsRef<Path>) -> bool {
         Folder::check_with_shards(folder.as_ref(), &self.design, usize::MAX).is_ok()
@@ -187,14 +199,29 @@ impl Experiment {
         for series in &ready.series {
             let run = self.start(&ready, series, self.design.seeds[0])?;
             warnings.extend(
-                run.agent()
-                    .warnings()
+                self.warnings_of(&ready, series, &run)
                     .into_iter()
                     .map(|warning| format!("{}: {warning}", self.label(series))),
             );
         }
         ready.warnings = distinct(warnings);
         Ok(ready)
+    }
+
+    /// What the learner of `run` warns of, and whether it is scored by what it aims at.
+    pub(crate) fn warnings_of(&self, ready: &Ready, series: &Series, run: &Run) -> Vec<String> {
+        let objective = ready.problems[series.problem].0.options.get("objective");
+        let is_condorcet = objective.is_some_and(|objective| objective.0 == "condorcet".into());
+        let mismatch = match (run.agent().kind().objective(), is_condorcet) {
+            (Some(Objective::Borda), true) => Some(
+                "it aims at the best Borda score, but is scored against the Condorcet winner; where those are different arms, its regret is linear",
+            ),
+            (Some(Objective::Condorcet), false) => Some(
+                "it aims at the Condorcet winner, but is scored by Borda; where those are different arms, its regret is linear. Set the environment's `objective` to \"condorcet\" to score it by its aim",
+            ),
+            _ => None,
+        };
+        run.agent().warnings().into_iter().chain(mismatch.map(str::to_owned)).collect()
     }
 
     /// What a message calls a series.
@@ -235,10 +262,4 @@ impl Experiment {
             format!("{error}. The kinds that fit this environment are `{}`", names.join("`, `")),
         )
     }
-}
-
-/// The messages in their order, without repeats.
-fn distinct(messages: impl IntoIterator<Item = String>) -> Vec<String> {
-    let mut seen = std::collections::BTreeSet::new();
-    messages.into_iter().filter(|message| seen.insert(message.clone())).collect()
 }

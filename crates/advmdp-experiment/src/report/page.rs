@@ -220,7 +220,7 @@ fn regrets(page: &mut Page, problem: &[Runs], explain: bool) {
         page.element("p", "The fitted exponent is each seed's log-log slope over the last nine tenths of the run. It describes this curve, whereas a bound speaks of the worst case at each number of episodes. There is none if a seed's regret there isn't always positive, or if the mean curve bends too much to be a power.");
     }
     for runs in problem {
-        runs.records[0].warnings.iter().for_each(|warning| {
+        runs.warnings().iter().for_each(|warning| {
             page.element("p", &format!("Warning for {}: {warning}.", name(runs)))
         });
     }

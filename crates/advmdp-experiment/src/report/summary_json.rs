@@ -30,7 +30,7 @@ pub(crate) fn json(results: &Results) -> Result<String> {
             "loss": summary.loss,
             "exponent": summary.exponent,
             "seconds": summary.seconds,
-            "warnings": runs.records[0].warnings,
+            "warnings": runs.warnings(),
         });
         if is_sweep {
             entry["cell"] = json!(summary.cell);

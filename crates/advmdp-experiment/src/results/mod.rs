@@ -3,5 +3,6 @@
 pub(crate) mod finished;
 pub(crate) mod manifest;
 pub(crate) mod merge;
+pub(crate) mod policy;
 pub(crate) mod record;
 pub(crate) mod summary;

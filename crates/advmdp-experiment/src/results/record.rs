@@ -1,15 +1,11 @@
 //! What is kept of a finished run.
 
-use mdp_core::support::{RawHistoryPolicy, RawRun};
-use mdp_core::{Action, Behaviour, Comparator, Result, Run, State, ensure};
+use mdp_core::support::RawRun;
+use mdp_core::{Comparator, Result, Run, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::design::grid::{Point, to_point};
-
-/// The most rows of a final policy that are kept.
-const MOST_POLICY_ROWS: usize = 200;
-/// The most histories that are looked at to find them.
-const MOST_HISTORIES: usize = 20_000;
+use crate::results::policy::{FinalPolicy, final_policy};
 
 /// A finished run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,22 +37,6 @@ pub(crate) struct FinishedRun {
     pub(crate) policy: Option<FinalPolicy>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct FinalPolicy {
-    pub(crate) rows: Vec<PolicyRow>,
-    /// Whether there were more.
-    pub(crate) cut: bool,
-}
-
-/// The action that a learner ended up preferring in one state, or after one history.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct PolicyRow {
-    pub(crate) step: usize,
-    pub(crate) state: String,
-    pub(crate) action: String,
-    pub(crate) probability: Option<f64>,
-}
-
 /// What a run is scored by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Score {
@@ -76,7 +56,7 @@ impl Score {
 }
 
 impl FinishedRun {
-    pub(crate) fn new(run: &Run, with_policy: bool) -> Self {
+    pub(crate) fn new(run: &Run, warnings: Vec<String>, with_policy: bool) -> Self {
         Self {
             seconds: run.elapsed().as_secs_f64(),
             exact: run.is_exact(),
@@ -88,7 +68,7 @@ impl FinishedRun {
             .to_owned(),
             parameters: to_point(&run.agent().parameters()),
             scheduled: run.agent().scheduled(),
-            warnings: run.agent().warnings(),
+            warnings,
             curve: run.curve().to_vec(),
             dynamic_regrets: run
                 .dynamic_curve()
@@ -133,69 +113,4 @@ impl FinishedRun {
 
 fn values(curve: &[(u64, f64)]) -> Vec<f64> {
     curve.iter().map(|point| point.1).collect()
-}
-
-fn final_policy(run: &Run) -> FinalPolicy {
-    let (agent, layout) = (run.agent(), run.agent().setting().layout());
-    let row = |name: String, state: State, action: Action, probability: Option<f64>| PolicyRow {
-        step: layout.layer_of(state),
-        state: name,
-        action: layout.action_name(state, action),
-        probability,
-    };
-    let mut rows: Vec<PolicyRow> = match agent.behaviour() {
-        // The stored histories in which the policy's own likeliest action was always played.
-        Behaviour::History(policy) => {
-            let likeliest = |node| mdp_core::support::arg_max(policy.probabilities(node));
-            let ancestors = |node| {
-                std::iter::successors(policy.parent(node), |&(parent, _)| policy.parent(parent))
-            };
-            let followed = |&node: &usize| {
-                ancestors(node)
-                    .all(|(parent, slot)| slot == policy.slots(parent).start + likeliest(parent))
-            };
-            let describe = |node: usize| {
-                let mut states: Vec<String> = std::iter::once(node)
-                    .chain(ancestors(node).map(|(parent, _)| parent))
-                    .map(|node| layout.state_name(policy.state(node)))
-                    .collect();
-                states.reverse();
-                row(
-                    states.join(" → "),
-                    policy.state(node),
-                    Action::new(likeliest(node)),
-                    Some(policy.probabilities(node)[likeliest(node)]),
-                )
-            };
-            let nodes = (0..policy.stored().min(MOST_HISTORIES))
-                .filter(|&node| policy.slots(node).len() > 1)
-                .filter(followed);
-            nodes.take(MOST_POLICY_ROWS + 1).map(describe).collect()
-        }
-        behaviour => {
-            let probability = |state, action: Action| match behaviour {
-                Behaviour::Markov(policy) | Behaviour::Detours { policy, .. } => {
-                    policy.at(state).get(action.index()).copied()
-                }
-                _ => None,
-            };
-            let describe = |state| {
-                agent.best_action(state).map(|action| {
-                    row(layout.state_name(state), state, action, probability(state, action))
-                })
-            };
-            layout
-                .states()
-                .filter(|&state| layout.action_count(state) > 1)
-                .filter_map(describe)
-                .take(MOST_POLICY_ROWS + 1)
-                .collect()
-        }
-    };
-    rows.sort_by(|a, b| {
-        a.step.cmp(&b.step).then_with(|| mdp_core::support::natural_order(&a.state, &b.state))
-    });
-    let cut = rows.len() > MOST_POLICY_ROWS;
-    rows.truncate(MOST_POLICY_ROWS);
-    FinalPolicy { rows, cut }
 }

@@ -25,6 +25,8 @@ pub struct Summary {
     pub parameters: Options,
     /// Which of them are only the last values of a schedule.
     pub scheduled: Vec<String>,
+    /// What the learner warned of at the end of any of its runs.
+    pub warnings: Vec<String>,
     /// Whether all regret was computed from the model, and none sampled.
     pub exact: bool,
     /// The final regret.
@@ -68,6 +70,10 @@ impl Runs<'_> {
         self.finals(score).map(|finals| Estimate::of(&finals))
     }
 
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        distinct(self.records.iter().flat_map(|record| record.warnings.clone()))
+    }
+
     pub(crate) fn is_exact(&self) -> bool {
         self.records.iter().all(|record| record.exact)
     }
@@ -105,6 +111,7 @@ impl Summary {
             episodes: runs.problem.episodes,
             parameters: to_options(&runs.records[0].parameters),
             scheduled: runs.records[0].scheduled.clone(),
+            warnings: runs.warnings(),
             exact: runs.is_exact(),
             regret: Estimate::of(&runs.regrets()),
             dynamic_regret: runs.estimate(Score::Dynamic),
@@ -124,4 +131,10 @@ impl Results {
     pub fn summaries(&self) -> Result<Vec<Summary>> {
         Ok(self.runs()?.iter().map(Summary::new).collect())
     }
+}
+
+/// The messages in their order, without repeats.
+pub(crate) fn distinct(messages: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut seen = std::collections::BTreeSet::new();
+    messages.into_iter().filter(|message| seen.insert(message.clone())).collect()
 }

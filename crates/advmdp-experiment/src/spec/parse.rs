@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use mdp_core::support::shared_keys;
 use mdp_core::{Error, Key, LearnerKind, Result, ensure, limits};
 
 use super::tree::{Content, Line, Section, Spec};
@@ -108,7 +109,8 @@ fn learners(spec: &Spec, catalogue: &Catalogue) -> Result<(Vec<LearnerDesign>, V
         designs.push(LearnerDesign {
             name: name.to_owned(),
             kind: kind.name().to_owned(),
-            options: section.grid(kind.keys(), &["kind", "name"])?,
+            options: section
+                .grid(&[kind.keys(), &shared_keys(kind.keys())].concat(), &["kind", "name"])?,
             exponent: kind.exponent(),
         });
         kinds.push(kind.clone());

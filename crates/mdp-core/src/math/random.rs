@@ -100,6 +100,22 @@ pub fn normals(random: &mut Random, values: &mut [f64]) {
     }
 }
 
+/// A draw from the gamma law of scale 1 and a `shape` of at least 1, by Marsaglia and Tsang's method.
+pub fn gamma(random: &mut Random, shape: f64) -> f64 {
+    let (centre, mut normal) = (shape - 1.0 / 3.0, [0.0]);
+    let spread = 1.0 / (9.0 * centre).sqrt();
+    loop {
+        normals(random, &mut normal);
+        let (root, square) = (1.0 + spread * normal[0], normal[0] * normal[0]);
+        let (cube, draw) = (root * root * root, random.uniform());
+        let is_surely_taken = draw < 1.0 - 0.0331 * square * square;
+        let is_taken = || libm::log(draw) < 0.5 * square + centre * (1.0 - cube + libm::log(cube));
+        if root > 0.0 && (is_surely_taken || is_taken()) {
+            return centre * cube;
+        }
+    }
+}
+
 /// Splits uniform bits into a uniform index below `bound` and the uniform fraction left over.
 #[inline]
 pub fn split(bits: u64, bound: usize) -> (usize, u64) {
@@ -111,4 +127,21 @@ pub fn split(bits: u64, bound: usize) -> (usize, u64) {
 #[inline]
 pub fn threshold(probability: f64) -> u64 {
     (probability * 18_446_744_073_709_551_616.0) as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gamma_draws_have_their_laws_moments() {
+        let random = &mut Random::new(0, Stream::Learner);
+        for shape in [1.0, 2.5, 400.0] {
+            let draws = Vec::from_iter((0..200_000).map(|_| gamma(random, shape)));
+            let mean = draws.iter().sum::<f64>() / 2e5;
+            let variance =
+                draws.iter().map(|draw| (draw - mean) * (draw - mean)).sum::<f64>() / 2e5;
+            assert!((mean / shape - 1.0).abs() < 0.01 && (variance / shape - 1.0).abs() < 0.03);
+        }
+    }
 }

@@ -114,6 +114,12 @@ impl Key {
 }
 
 impl Options {
+    /// These options, but for those of `keys`.
+    pub(crate) fn without(&self, keys: &[Key]) -> Self {
+        let others = self.iter().filter(|(name, _)| keys.iter().all(|key| key.name != *name));
+        others.fold(Self::new(), |options, (name, value)| options.with(name, value.clone()))
+    }
+
     /// Checks that each option is one of `keys`, with a value that the key allows.
     pub(crate) fn check(&self, keys: &[Key]) -> Result<()> {
         self.iter().try_for_each(|(name, value)| match keys.iter().find(|key| key.name == name) {

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::model::mdp::Mdp;
+use crate::policy::contexts::ContextPolicy;
 use crate::policy::detours::Detours;
 use crate::policy::history::HistoryPolicy;
 use crate::policy::markov::Policy;
@@ -25,6 +26,8 @@ pub enum Behaviour<'a> {
     },
     /// A history-dependent policy.
     History(&'a HistoryPolicy),
+    /// A policy that remembers the last few steps.
+    Contexts(&'a ContextPolicy),
     /// Not shown. Regret is then sampled.
     Hidden,
 }

@@ -21,6 +21,11 @@ impl Stamp {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         Self { value: NEXT.fetch_add(1, Ordering::Relaxed), edits: 0 }
     }
+
+    /// The stamp after one more edit.
+    pub(crate) fn next(self) -> Self {
+        Self { edits: self.edits + 1, ..self }
+    }
 }
 
 /// A Markov policy: a distribution over the actions of each state.

@@ -2,6 +2,7 @@
 
 pub(crate) mod behaviour;
 pub(crate) mod choice;
+pub(crate) mod contexts;
 pub(crate) mod detours;
 pub(crate) mod history;
 pub(crate) mod markov;

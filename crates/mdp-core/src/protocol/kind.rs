@@ -8,7 +8,8 @@ use crate::options::key::Key;
 use crate::options::values::Options;
 use crate::protocol::learner::Learner;
 use crate::protocol::play::Compiled;
-use crate::world::feedback::Feedback;
+use crate::protocol::restart::{Restarting, shared_keys};
+use crate::world::feedback::{Feedback, Objective};
 use crate::world::setting::Setting;
 
 type Constructor = dyn Fn(&Setting, &Options) -> Result<Box<dyn Compiled>> + Send + Sync;
@@ -27,6 +28,7 @@ pub struct LearnerKind {
     overlap: bool,
     pub(super) fills_silence: bool,
     exponent: Option<f64>,
+    objective: Option<Objective>,
     construct: Arc<Constructor>,
 }
 
@@ -51,6 +53,7 @@ impl LearnerKind {
             overlap: false,
             fills_silence: false,
             exponent: None,
+            objective: None,
             construct: Arc::new(move |setting, options| Ok(Box::new(construct(setting, options)?))),
         }
     }
@@ -100,6 +103,17 @@ impl LearnerKind {
         Self { exponent: Some(exponent), ..self }
     }
 
+    /// States which arm it tries to find, so that an experiment can warn when it is scored by another.
+    #[must_use]
+    pub fn with_objective(self, objective: Objective) -> Self {
+        Self { objective: Some(objective), ..self }
+    }
+
+    /// Which arm it tries to find, if it has said.
+    pub fn objective(&self) -> Option<Objective> {
+        self.objective
+    }
+
     /// Its name: the `kind` in an experiment.
     pub fn name(&self) -> &str {
         &self.name
@@ -110,7 +124,8 @@ impl LearnerKind {
         &self.summary
     }
 
-    /// The options that it takes.
+    /// The options that it takes. Every kind also takes `restart`, a number of episodes after which it
+    /// starts afresh, unless it has a key of that name itself.
     pub fn keys(&self) -> &[Key] {
         &self.keys
     }
@@ -141,6 +156,17 @@ impl LearnerKind {
         Ok(self.construct(setting, options)?.0)
     }
 
+    fn restarting(
+        &self,
+        period: u64,
+        setting: Setting,
+        options: Options,
+    ) -> Result<Box<dyn Compiled>> {
+        let episodes = setting.episodes().map_or(period, |episodes| episodes.min(period));
+        let (construct, setting) = (self.construct.clone(), setting.with_episodes(episodes)?);
+        Ok(Box::new(Restarting::new(period, move || Ok(construct(&setting, &options)?))?))
+    }
+
     /// A learner, and the part of `setting` that it was allowed to see.
     pub(crate) fn construct(
         &self,
@@ -148,7 +174,10 @@ impl LearnerKind {
         options: &Options,
     ) -> Result<(Box<dyn Compiled>, Setting)> {
         let construct = || {
-            options.check(&self.keys)?;
+            let shared = shared_keys(&self.keys);
+            options.check(&[&self.keys[..], &shared].concat())?;
+            let period = options.number("restart").filter(|_| !shared.is_empty());
+            let options = &options.without(&shared);
             let words =
                 |feedback| if feedback == Feedback::Duels { "duels" } else { "numeric losses" };
             let needed = self.feedback.unwrap_or(setting.feedback());
@@ -163,7 +192,11 @@ impl LearnerKind {
                 .then(|| setting.require_transitions().cloned())
                 .transpose()?;
             let seen = setting.clone().with_transitions(transitions);
-            Ok(((self.construct)(&seen, options)?, seen))
+            let learner = match period {
+                Some(period) => self.restarting(period as u64, seen.clone(), options.clone())?,
+                None => (self.construct)(&seen, options)?,
+            };
+            Ok((learner, seen))
         };
         construct().map_err(|error| error.at(format_args!("`{}`", self.name)))
     }

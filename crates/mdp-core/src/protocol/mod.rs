@@ -6,6 +6,7 @@ pub(crate) mod learner;
 pub(crate) mod ledger;
 pub(crate) mod named;
 pub(crate) mod play;
+pub(crate) mod restart;
 pub(crate) mod saved;
 pub(crate) mod silence;
 pub(crate) mod tuning;

@@ -74,3 +74,17 @@ impl Tuning {
         self.episodes.unwrap_or_else(|| 1 << number.saturating_add(1).ilog2()) as f64
     }
 }
+
+/// The `batch` key of a learner that takes [`held_for`].
+pub fn holding_key() -> Key {
+    Key::whole(
+        "batch",
+        1..=crate::limits::EPISODES,
+        "The episodes that a policy is held for. By default, 1% of those so far and at most 100; with `theory`, 1.",
+    )
+}
+
+/// For how many episodes the policy of the episode numbered `number` is held, unless `batch` says.
+pub fn held_for(number: u64, batch: Option<u64>) -> u64 {
+    batch.unwrap_or((number / 100 + 1).min(100))
+}

@@ -9,6 +9,7 @@ use crate::model::passes::{Passes, at_start};
 use crate::policy::behaviour::Behaviour;
 use crate::policy::detours::Detours;
 use crate::policy::markov::{Policy, Stamp};
+use crate::score::contexts::ContextPass;
 use crate::score::histories::HistoryScores;
 use crate::score::opening::Opening;
 use crate::world::law::{Law, Source};
@@ -20,6 +21,7 @@ const MOST_LAWS: usize = 256;
 #[derive(Debug, Default)]
 struct Known {
     markov: (Stamp, Option<f64>),
+    contexts: (Stamp, Option<f64>),
     parts: Vec<(Stamp, Option<f64>)>,
     openings: (Stamp, Vec<Opening>),
     /// A policy's value alone, and after a detour.
@@ -33,6 +35,7 @@ pub(crate) struct Scorer {
     known: Known,
     others: HashMap<u64, Known>,
     passes: Passes,
+    context_pass: ContextPass,
     pub(crate) histories: HistoryScores,
 }
 
@@ -44,6 +47,7 @@ impl Scorer {
             known: Known::default(),
             others: HashMap::new(),
             passes: Passes::default(),
+            context_pass: ContextPass::default(),
             histories: HistoryScores::default(),
         }
     }
@@ -79,6 +83,13 @@ impl Scorer {
             Behaviour::History(policy) => {
                 self.check(policy.layout())?;
                 Ok(self.histories.value(law, policy))
+            }
+            Behaviour::Contexts(policy) => {
+                if self.known.contexts.0 != policy.stamp() {
+                    self.check(policy.layout())?;
+                    self.known.contexts = (policy.stamp(), self.context_pass.value(law, policy));
+                }
+                Ok(self.known.contexts.1)
             }
             Behaviour::Hidden => Ok(None),
         }

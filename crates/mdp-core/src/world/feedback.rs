@@ -1,4 +1,4 @@
-//! The two kinds of feedback.
+//! The two kinds of feedback, and the two ways to score duels.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,4 +11,14 @@ pub enum Feedback {
     /// Who won: 1 for the left arm, 0 for the right, ½ for a tie. With K arms a state has K²
     /// actions, and action `left × K + right` is that pair.
     Duels,
+}
+
+/// Which arm of a duel counts as the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Objective {
+    /// The arm most likely to beat a uniformly drawn one.
+    Borda,
+    /// The arm that no other beats.
+    Condorcet,
 }

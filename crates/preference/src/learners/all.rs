@@ -2,6 +2,9 @@
 
 use mdp_core::LearnerKind;
 
+use super::condorcet::double_thompson::double_thompson;
+use super::condorcet::rex3::rex3;
+use super::condorcet::rucb::rucb;
 use super::dueling_exp3::dueling_exp3;
 use super::explore_then_commit::explore_then_commit;
 use super::global::global;
@@ -20,5 +23,8 @@ pub fn learners() -> Vec<LearnerKind> {
         dueling_exp3(),
         explore_then_commit(),
         thompson(),
+        double_thompson(),
+        rucb(),
+        rex3(),
     ]
 }

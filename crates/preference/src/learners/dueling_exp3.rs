@@ -3,8 +3,8 @@
 use mdp_core::checkpoint::{decode, encode};
 use mdp_core::support::RawPolicy;
 use mdp_core::{
-    Action, Behaviour, Choice, Episode, Feedback, Learner, LearnerKind, Options, Policy, Random,
-    Result, Setting, State, Tuning, TuningRule, ensure, softmax,
+    Action, Behaviour, Choice, Episode, Feedback, Learner, LearnerKind, Objective, Options, Policy,
+    Random, Result, Setting, State, Tuning, TuningRule, ensure,
 };
 
 use super::keys::RateKeys;
@@ -12,6 +12,7 @@ use super::v1;
 use crate::estimate::charges::{Charges, Sizes};
 use crate::estimate::estimators::one_sided;
 use crate::learners::keys;
+use crate::learners::product::mix_with_uniform;
 use crate::model::pair::{Arm, Pair};
 
 /// What `practical` multiplies the theorem's η and γ by.
@@ -37,6 +38,7 @@ pub fn dueling_exp3() -> LearnerKind {
         .with_key(keys::learning_rate())
         .with_key(keys::exploration_rate())
         .with_feedback(Feedback::Duels)
+        .with_objective(Objective::Borda)
         .with_stand_ins()
         .with_overlap()
         .with_exponent(2.0 / 3.0)
@@ -59,11 +61,7 @@ struct DuelingExp3 {
 impl DuelingExp3 {
     fn new(setting: &Setting, options: &Options) -> Result<Self> {
         let (layout, charges) = (setting.layout(), Charges::new(setting));
-        ensure!(
-            layout.horizon() == 1,
-            "it is for a horizon of 1, and the horizon is {}; use `tracker` or `soft-backup`",
-            layout.horizon()
-        );
+        keys::check_one_step(setting)?;
         let by_hand: RateKeys = options.parse()?;
         let mut learner = Self {
             sizes: Sizes::new(setting),
@@ -111,13 +109,7 @@ impl DuelingExp3 {
         for (weight, charge) in marginal.iter_mut().zip(charges) {
             *weight = learning_rate * (least - charge);
         }
-        softmax(marginal);
-        for weight in marginal.iter_mut() {
-            *weight = (1.0 - exploration_rate) * *weight + exploration_rate / arms as f64;
-        }
-        for (row, left) in self.policy.edit()[pairs].chunks_exact_mut(arms).zip(&*marginal) {
-            row.iter_mut().zip(&*marginal).for_each(|(both, right)| *both = left * right);
-        }
+        mix_with_uniform(marginal, exploration_rate, &mut self.policy.edit()[pairs]);
     }
 }
 

@@ -3,8 +3,9 @@
 use mdp_core::checkpoint::{decode, encode};
 use mdp_core::support::{RawPolicy, arg_min, mean};
 use mdp_core::{
-    Action, Behaviour, Choice, Detours, Episode, Feedback, Key, Learner, LearnerKind, Mdp, Options,
-    Passes, Policy, Random, Result, Setting, State, Tuning, TuningRule, ensure, limits,
+    Action, Behaviour, Choice, Detours, Episode, Feedback, Key, Learner, LearnerKind, Mdp,
+    Objective, Options, Passes, Policy, Random, Result, Setting, State, Tuning, TuningRule, ensure,
+    limits,
 };
 use serde::Deserialize;
 
@@ -38,6 +39,7 @@ pub fn explore_then_commit() -> LearnerKind {
             "The episodes that it explores for before it commits.",
         ))
         .with_feedback(Feedback::Duels)
+.with_objective(Objective::Borda)
         .with_stand_ins()
         .with_transitions(|_| true)
         .with_overlap()

@@ -3,7 +3,7 @@
 use mdp_core::checkpoint::{decode, encode};
 use mdp_core::{
     Action, Behaviour, Choice, Detour, Detours, Episode, Feedback, Layout, Learner, LearnerKind,
-    Options, Random, Result, Setting, State, Tuning, TuningRule, ensure,
+    Objective, Options, Random, Result, Setting, State, Tuning, TuningRule, ensure,
 };
 use occupancy::EntropySolver;
 use occupancy::support::RawEntropySolver;
@@ -38,6 +38,7 @@ pub fn global() -> LearnerKind {
         .with_key(keys::learning_rate())
         .with_key(keys::exploration_rate())
         .with_feedback(Feedback::Duels)
+.with_objective(Objective::Borda)
         .with_stand_ins()
         .with_transitions(|_| true)
         .with_overlap()

@@ -1,7 +1,7 @@
 //! The options that several learners share.
 
 use mdp_core::support::LARGEST_RATE;
-use mdp_core::{Key, TuningRule, limits};
+use mdp_core::{Key, Result, Setting, TuningRule, ensure, limits};
 use serde::Deserialize;
 
 pub(crate) fn learning_rate() -> Key {
@@ -50,4 +50,14 @@ impl Transitions {
     pub(crate) fn is_known(self) -> bool {
         self == Self::Known
     }
+}
+
+/// Refuses a setting that isn't a dueling bandit.
+pub(crate) fn check_one_step(setting: &Setting) -> Result<()> {
+    let horizon = setting.layout().horizon();
+    ensure!(
+        horizon == 1,
+        "it is for a horizon of 1, and the horizon is {horizon}; use `tracker` or `soft-backup`"
+    );
+    Ok(())
 }

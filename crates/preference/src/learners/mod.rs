@@ -1,6 +1,7 @@
 //! The learners for duels.
 
 pub(crate) mod all;
+pub(crate) mod condorcet;
 pub(crate) mod dueling_exp3;
 pub(crate) mod explore_then_commit;
 pub(crate) mod global;
@@ -8,6 +9,7 @@ pub(crate) mod keys;
 pub(crate) mod notes;
 pub(crate) mod optimization;
 pub(crate) mod plans;
+mod product;
 pub(crate) mod soft_backup;
 pub(crate) mod sparse;
 pub(crate) mod thompson;

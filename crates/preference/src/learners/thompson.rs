@@ -93,11 +93,7 @@ impl Thompson {
     fn new(setting: &Setting, options: &Options) -> Result<Self> {
         let (keys, layout, arms): (Keys, _, _) =
             (options.parse()?, setting.layout(), setting.arms().unwrap_or(0));
-        ensure!(
-            layout.horizon() == 1,
-            "it is for a horizon of 1, and the horizon is {}; use `tracker`",
-            layout.horizon()
-        );
+        super::keys::check_one_step(setting)?;
         PreferenceModel::check_size(arms)?;
         let bandit = Bandit { votes: Votes::new(arms), strengths: vec![0.0; arms] };
         Ok(Self {

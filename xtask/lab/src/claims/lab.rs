@@ -51,7 +51,8 @@ impl Entrant {
 
     /// Whether it plays only episodes of one step.
     pub(super) fn is_bandit(&self) -> bool {
-        ["dueling-exp3", "thompson"].contains(&self.kind.as_str())
+        ["dueling-exp3", "thompson", "double-thompson", "rucb", "rex3"]
+            .contains(&self.kind.as_str())
     }
 }
 
@@ -108,6 +109,8 @@ fn qualified(kind: &str, details: impl Iterator<Item = String>) -> String {
 /// Runs each experiment once, however many claims rest on it.
 pub(super) struct Lab {
     pub(super) quick: bool,
+    /// The seeds are this one and those after it.
+    pub(super) first_seed: usize,
     /// The kinds of learner whose regret was sampled in some run, and not computed from the model.
     pub(super) sampled: BTreeSet<String>,
     catalogue: Catalogue,
@@ -117,10 +120,16 @@ pub(super) struct Lab {
 impl Lab {
     pub(super) fn new(quick: bool) -> Self {
         let (sampled, summaries) = Default::default();
-        Self { quick, sampled, catalogue: Catalogue::new(), summaries }
+        Self {
+            quick,
+            first_seed: 0,
+            sampled,
+            catalogue: advmdp_tests::instances::catalogue(),
+            summaries,
+        }
     }
 
-    /// The final regret for each seed from 0.
+    /// The final regret for each seed.
     pub(super) fn regrets(
         &mut self,
         instance: &Instance,
@@ -153,11 +162,17 @@ impl Lab {
         episodes: u64,
         seeds: usize,
     ) -> Result<Summary> {
-        let mut toml = format!("episodes = {episodes}\nseeds = {seeds}\n");
+        let seeds = Vec::from_iter(self.first_seed..self.first_seed + seeds);
+        let mut toml = format!("episodes = {episodes}\nseeds = {seeds:?}\n");
         toml += &format!("[environment]\nkind = {:?}\n", instance.kind);
         toml.extend(instance.keys.iter().map(|(key, value)| format!("{key} = {value}\n")));
         toml += &format!("[[learner]]\nkind = {:?}\n", entrant.kind);
-        toml.extend(entrant.options.iter().map(|(key, value)| format!("{key} = {value:?}\n")));
+        toml.extend(entrant.options.iter().map(|(key, value)| {
+            format!(
+                "{key} = {}\n",
+                value.parse::<f64>().map_or(format!("{value:?}"), |number| number.to_string())
+            )
+        }));
         if let Some(summary) = self.summaries.get(&toml) {
             return Ok(summary.clone());
         }

@@ -205,3 +205,15 @@ fn vacuity(ladder: Ladder) -> String {
         figure(bound.value() / (horizon as f64 * episodes as f64))
     )
 }
+
+pub(super) fn unknown_transitions(lab: &mut Lab) -> Result<Section> {
+    let dilated = Entrant::new("dilated-bonus");
+    let entrants =
+        [Entrant::new("uob-reps"), dilated.clone(), dilated.with("regularizer", "tsallis")];
+    let section = Section::new(
+        "Numeric losses with unknown transitions",
+        "The regret of `uob-reps` and of `dilated-bonus` grows as √T, which is the rate that their papers give.",
+        format!("{LOSS}."),
+    );
+    Ok(judge(section, LOSS, &curves(lab, LOSS, &entrants)?, &ROOT))
+}

@@ -11,8 +11,8 @@ mod tests;
 use mdp_core::checkpoint::{decode, encode};
 use mdp_core::support::{LARGEST_RATE, restore_numbers};
 use mdp_core::{
-    Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Options, Random, Result,
-    Setting, State, Tuning, TuningRule, ensure,
+    Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Objective, Options, Random,
+    Result, Setting, State, Tuning, TuningRule, ensure,
 };
 
 use super::v1;
@@ -75,6 +75,7 @@ pub fn policy_optimization() -> LearnerKind {
         .with_key(scale("confidence_scale", "The factor on the width of the confidence box, with unknown transitions."))
         .with_key(keys::batch())
         .with_feedback(Feedback::Duels)
+.with_objective(Objective::Borda)
         .with_stand_ins()
         .with_transitions(|options| options.parse().is_ok_and(|keys: Keys| keys.transitions.is_known()))
         .with_overlap()

@@ -7,8 +7,8 @@ mod rates;
 
 use mdp_core::checkpoint::{decode, encode};
 use mdp_core::{
-    Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Options, Random, Result,
-    Setting, State, TuningRule,
+    Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Objective, Options, Random,
+    Result, Setting, State, TuningRule,
 };
 
 use super::notes::ChanceNote;
@@ -55,6 +55,7 @@ pub fn soft_backup() -> LearnerKind {
 .with_key(Key::number("learning_scale", 1e-6..=1e6, "A factor on the schedule of η, which `learning_rate` would replace by a constant; 1 by default."))
 .with_key(Key::number("exploration_scale", 1e-6..=1e6, "A factor on the schedule of γ, which `exploration_rate` would replace by a constant; 1 by default."))
         .with_feedback(Feedback::Duels)
+.with_objective(Objective::Borda)
         .with_stand_ins()
         .with_transitions(|_| true)
         .with_overlap()

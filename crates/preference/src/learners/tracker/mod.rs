@@ -6,8 +6,8 @@ mod pools;
 
 use mdp_core::checkpoint::{decode, encode};
 use mdp_core::{
-    Action, Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Options, Passes,
-    Random, Result, Setting, State, ensure, limits,
+    Action, Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Objective, Options,
+    Passes, Random, Result, Setting, State, ensure, limits,
 };
 use serde::Deserialize;
 
@@ -47,6 +47,7 @@ pub fn tracker() -> LearnerKind {
             "Which states share their votes: `names` (the default) for one named state at different steps, `none`, `all`, or further groups of names such as `\"home, search; cart, pay\"`.",
         ))
         .with_feedback(Feedback::Duels)
+.with_objective(Objective::Borda)
         .with_transitions(|options| options.parse().is_ok_and(|keys: Keys| keys.transitions.is_known()))
         .with_overlap()
 }

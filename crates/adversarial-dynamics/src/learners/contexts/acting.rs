@@ -1,0 +1,108 @@
+//! From plans to a policy, and from the policy to choices.
+
+use mdp_core::support::{ContextTables, RawContextPolicy};
+use mdp_core::{Action, Choice, ContextPolicy, Episode, Layout, Random, State};
+
+use super::cells::NONE;
+use super::level::Level;
+
+/// The note of a step from which the episode is uniform. Any other step's note is its node.
+const UNIFORM: f64 = -1.0;
+
+/// An episode's note: the episode that its plan was made for, and whether the hedger plays it.
+#[derive(Clone, Copy)]
+pub(super) struct Turn {
+    pub(super) plan: u64,
+    pub(super) is_hedged: bool,
+}
+
+impl Turn {
+    pub(super) fn written(self) -> u64 {
+        self.plan << 1 | u64::from(self.is_hedged)
+    }
+
+    pub(super) fn read(episode: &Episode) -> Self {
+        Self { plan: episode.note() >> 1, is_hedged: episode.note() & 1 == 1 }
+    }
+}
+
+/// Makes `tables` those of the bare states, with their `actions`.
+pub(super) fn write_states(tables: &mut ContextTables, layout: &Layout, actions: &[u32]) {
+    let node = |state: State| {
+        [state.index() as u32, layout.pairs(state).start as u32, actions[state.index()]]
+    };
+    tables.nodes.clear();
+    tables.nodes.extend(layout.states().map(node));
+    tables.starts.clear();
+    tables.starts.extend(0..layout.start().len() as u32);
+    tables.firsts.clear();
+    tables.firsts.resize(layout.pair_count() + 1, 0);
+    tables.edges.clear();
+    tables.soft.clear();
+    tables.soft_share = 0.0;
+}
+
+/// Adds the contexts of `level`, with their `actions`.
+pub(super) fn add_contexts(tables: &mut ContextTables, level: &Level, actions: &[u32]) {
+    let (states, pairs) = (tables.nodes.len() as u32, tables.firsts.len() as u32 - 1);
+    let contexts = level.contexts.iter().zip(actions);
+    tables.nodes.extend(
+        contexts.map(|(context, &action)| [context.state, pairs + context.first_cell, action]),
+    );
+    for (start, context) in
+        tables.starts.iter_mut().zip(&level.starts).filter(|start| *start.1 != NONE)
+    {
+        *start = states + context;
+    }
+    for cell in &level.cells {
+        let (first, known) =
+            (tables.edges.len(), cell.edges.iter().filter(|edge| edge.context != NONE));
+        tables.edges.extend(known.map(|edge| [edge.state, states + edge.context]));
+        tables.edges[first..].sort_unstable();
+        tables.firsts.push(tables.edges.len() as u32);
+    }
+}
+
+/// The node of `state`. The last step's note tells where the episode was, unless the plan has changed.
+#[inline]
+fn node(policy: &ContextPolicy, is_same_plan: bool, episode: &Episode, state: State) -> usize {
+    let noted =
+        episode.steps().last().map(|last| (last.note() as usize, last)).filter(|&(node, last)| {
+            is_same_plan && node < policy.tables().nodes.len() && policy.state(node) == last.state()
+        });
+    let via = noted.map(|(node, last)| (node, last.action())).or_else(|| {
+        episode
+            .steps()
+            .iter()
+            .fold(None, |via, step| Some((policy.child(via, step.state()), step.action())))
+    });
+    policy.child(via, state)
+}
+
+/// A choice's probability is the one that it had, given which rule the episode was following.
+#[inline]
+pub(super) fn choose(
+    policy: &ContextPolicy,
+    plan: u64,
+    episode: &Episode,
+    state: State,
+    random: &mut Random,
+) -> Choice {
+    let (turn, actions) = (Turn::read(episode), policy.layout().action_count(state));
+    if episode.steps().last().is_some_and(|last| last.note() == UNIFORM) {
+        return Choice::new(Action::new(random.below(actions)), 1.0 / actions as f64)
+            .with_note(UNIFORM);
+    }
+    let (node, tables) = (node(policy, turn.plan == plan, episode, state), policy.tables());
+    if turn.is_hedged && !tables.soft.is_empty() {
+        return Choice::draw(&tables.soft[policy.slots(node)], random).with_note(node as f64);
+    }
+    let (firm, quitting) = (policy.firm(node), tables.quitting);
+    let (action, note) = if random.chance(quitting) {
+        (Action::new(random.below(actions)), UNIFORM)
+    } else {
+        (firm, node as f64)
+    };
+    Choice::new(action, quitting / actions as f64 + (1.0 - quitting) * f64::from(action == firm))
+        .with_note(note)
+}
