@@ -190,6 +190,10 @@ impl Experiment {
         )
     }
 
+    fn later_warnings(&self, results: &Results) -> Result<Vec<String>> {
+        Ok(self.experiment.later_warnings(&results.0)?)
+    }
+
     fn run_count(&self) -> Result<usize> {
         Ok(self.experiment.run_count()?)
     }

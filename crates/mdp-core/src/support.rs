@@ -81,6 +81,10 @@ lend!(RawKey for Key {
     fn is_text(&self) -> bool = (self);
 });
 
+lend!(RawLearnerKind for crate::LearnerKind {
+    fn with_mean_scoring(self) -> Self = (self);
+});
+
 lend!(RawLayout for Layout {
     fn has_names(&self) -> bool = (self);
     fn check_pairs(&self, what: &str, values: &[f64]) -> Result<()> = (self, what, values);

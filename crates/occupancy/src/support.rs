@@ -2,7 +2,7 @@
 
 use mdp_core::{Layout, Result, lend};
 
-pub use crate::confidence::bounds::BoxPasses;
+pub use crate::confidence::bounds::{BOUND_WORK, BoxPasses, bound_work};
 pub use crate::projection::solver::BoxOccupancy;
 use crate::{ConfidenceBox, EntropySolver, TransitionCounts};
 

@@ -2,6 +2,7 @@
 
 mod arena;
 mod dynamics;
+mod growth;
 mod measure;
 mod numeric;
 mod optimization;
@@ -25,6 +26,7 @@ type Group = (&'static str, fn() -> Result<Vec<Row>>);
 const GROUPS: &[Group] = &[
     ("solver", solver::rows),
     ("simulator", simulator::rows),
+    ("skipping", simulator::skipping),
     ("dynamics", dynamics::rows),
     ("optimization", optimization::rows),
     ("tracker", tracker::rows),
@@ -41,11 +43,20 @@ const METHOD: &str = "\
 Each piece of work and its peer are timed in turn in one run of a release build, and the fastest of
 several rounds counts. Memory is the peak of a counting allocator. A bare loop draws uniform actions,
 outcomes and transitions, one episode after another, and uses them all. A Python peer times itself,
-just before our side is timed. The code is in `xtask/lab/src/bench/`, and
-[the architecture page](architecture.md#where-the-time-goes) says what the profiles show.";
+just before our side is timed. The code is in `xtask/lab/src/bench/`. On a shared machine a ratio can
+move by a tenth from run to run. [Another page](growth.md) shows how costs grow with size.";
 
 /// Measures the named groups. With none, it measures them all and writes the page.
 pub(crate) fn run(arguments: &[String]) -> Result<()> {
+    if arguments == ["--growth"] {
+        let page = format!(
+            "# Growth\n\nWritten by `cargo xtask bench --growth`, on {}.\n\n{}\n\n{}",
+            hardware()?,
+            growth::OPENING,
+            growth::table()?
+        );
+        return mdp_core::checkpoint::write(root().join("docs/growth.md"), page.as_bytes());
+    }
     let all = || GROUPS.iter().chain(PYTHON_GROUPS);
     let find = |name: &String| {
         all()

@@ -5,6 +5,7 @@ pub(crate) mod feedback;
 pub(crate) mod files;
 pub(crate) mod generated;
 pub(crate) mod kinds;
+pub(crate) mod loading;
 pub(crate) mod row_noise;
 pub(crate) mod shared_keys;
 pub(crate) mod world_keys;

@@ -43,6 +43,8 @@ pub(crate) struct Design {
     /// The mark of the code of each outside kind that has one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) fingerprints: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) fast_forward: bool,
 }
 
 /// The environment at one point of its grid.
@@ -146,6 +148,12 @@ impl Design {
             return Some(format!(
                 "its algorithms are of revision {}, not {}",
                 other.revision, self.revision
+            ));
+        }
+        if self.fast_forward != other.fast_forward {
+            return Some(format!(
+                "its `fast_forward` is {}, not {}",
+                other.fast_forward, self.fast_forward
             ));
         }
         if mine.kind != theirs.kind {

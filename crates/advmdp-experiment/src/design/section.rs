@@ -1,6 +1,10 @@
 //! The `[environment]` section, with its start states and its worlds.
 
-use mdp_core::Options;
+use std::any::Any;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use mdp_core::{Options, Result};
 
 use crate::design::grid::{Grid, Point};
 use crate::design::input::Input;
@@ -24,6 +28,7 @@ pub(crate) struct WorldSection {
 
 /// The section at one point of its sweep, which is what an environment is made from.
 pub(crate) struct Request<'a> {
+    pub(crate) shared: &'a Shared,
     pub(crate) episodes: u64,
     pub(crate) options: Options,
     pub(crate) start: Vec<(&'a str, f64)>,
@@ -68,13 +73,19 @@ impl EnvironmentSection {
     }
 
     /// The section at a `point` of [`labelled`](Self::labelled).
-    pub(crate) fn at(&self, point: &Point, episodes: u64) -> Request<'_> {
+    pub(crate) fn at<'a>(
+        &'a self,
+        point: &Point,
+        episodes: u64,
+        shared: &'a Shared,
+    ) -> Request<'a> {
         let chosen = |grid: &Grid, label: &dyn Fn(&str) -> String| {
             grid.keys().fold(Options::new(), |all, key| all.with(key, point[&label(key)].0.clone()))
         };
         let start = self.start.keys().map(|state| (&**state, point[&start_label(state)].number()));
         let worlds = self.worlds.iter().enumerate();
         Request {
+            shared,
             episodes,
             options: chosen(&self.options, &str::to_owned),
             start: start.collect(),
@@ -84,5 +95,25 @@ impl EnvironmentSection {
                 })
                 .collect(),
         }
+    }
+}
+
+/// What the cells of a sweep have made, for the others to use.
+pub(crate) type Shared = RefCell<BTreeMap<String, Box<dyn Any>>>;
+
+impl Request<'_> {
+    /// What `make` gives, or gave to an earlier cell that asked by the same `key`.
+    pub(crate) fn once<T: Clone + 'static>(
+        &self,
+        key: &str,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        if let Some(made) = self.shared.borrow().get(key).and_then(|made| made.downcast_ref::<T>())
+        {
+            return Ok(made.clone());
+        }
+        make().inspect(|made| {
+            _ = self.shared.borrow_mut().insert(key.to_owned(), Box::new(made.clone()))
+        })
     }
 }

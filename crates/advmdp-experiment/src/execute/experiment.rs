@@ -143,13 +143,20 @@ impl Experiment {
 
     /// What the learners came to warn of during the runs of `results`, beyond [`warnings`](Self::warnings).
     pub fn later_warnings(&self, results: &Results) -> Result<Vec<String>> {
-        let (runs, early) = (results.runs()?, self.warnings()?);
-        let all = runs.iter().flat_map(|runs| {
-            runs.warnings()
-                .into_iter()
-                .map(|warning| format!("{}: {warning}", self.label(&runs.series)))
-        });
-        Ok(distinct(all.filter(|warning| !early.contains(warning))))
+        let (ready, mut later) = (self.ready()?, Vec::new());
+        for series in &ready.series {
+            let records = self
+                .design
+                .seeds
+                .iter()
+                .filter_map(|&seed| results.records.get(&series.run_name(seed)));
+            later.extend(
+                records
+                    .flat_map(|record| &record.warnings)
+                    .map(|warning| format!("{}: {warning}", self.label(series))),
+            );
+        }
+        Ok(distinct(ready.warnings.iter().cloned().chain(later)).split_off(ready.warnings.len()))
     }
 
     /// Whether `folder` is free, or holds this experiment or one that it extends.
@@ -185,9 +192,13 @@ impl Experiment {
 
     /// Reads the inputs, and makes the first run of every series without playing it.
     fn prepare(&self) -> Result<Ready> {
+        let shared = Default::default();
         let prepare = |problem: Problem| {
-            let prepared =
-                self.environment.prepare(self.section.at(&problem.options, problem.episodes))?;
+            let prepared = self.environment.prepare(self.section.at(
+                &problem.options,
+                problem.episodes,
+                &shared,
+            ))?;
             Ok((problem, prepared))
         };
         let problems: Vec<(Problem, Prepared)> =
@@ -241,6 +252,9 @@ impl Experiment {
         let environment = (prepared.instance)(seed)?;
         let setting = environment.setting().clone();
         Run::new(environment, kind, &to_options(&series.options), problem.episodes, seed)
+            .and_then(
+                |run| if self.design.fast_forward { run.with_fast_forward() } else { Ok(run) },
+            )
             .map_err(|error| self.with_fitting_kinds(error, kind, &setting))
     }
 

@@ -19,6 +19,10 @@ const MOST_PLOTTED: usize = 40;
 /// With more learners than this, each is compared with the best and not with every other.
 const MOST_PAIRED: usize = 5;
 
+/// The most inputs whose hashes are listed, and the most of a text that is quoted.
+const MOST_INPUTS: usize = 100;
+const MOST_CHARACTERS: usize = 20_000;
+
 /// The slopes of a curve's two halves, on log-log axes, may differ by this much in a power law.
 const MOST_BEND: f64 = 0.25;
 
@@ -66,6 +70,14 @@ fn rounded(parameters: &Point, scheduled: &[String]) -> String {
     Vec::from_iter(parameters.iter().map(show)).join(", ")
 }
 
+/// The start of a long `text`, with the `file` that has it all.
+fn shortened(text: &str, file: &str) -> String {
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}… (the rest is in {file})", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 fn name(runs: &Runs) -> String {
     label(runs.name, &runs.series.own)
 }
@@ -110,14 +122,21 @@ pub(crate) fn html(results: &Results) -> Result<String> {
         parameters(&mut page, problem, results);
     }
     page.element("h2", "The experiment");
-    let hashes = design.environment.inputs.iter().map(|(key, hash)| [key.clone(), hash.clone()]);
+    let hashes = design
+        .environment
+        .inputs
+        .iter()
+        .take(MOST_INPUTS)
+        .map(|(key, hash)| [key.clone(), hash.clone()]);
     if hashes.len() > 0 {
         page.table([Text("input"), Text("SHA-256 of its text")], hashes);
     }
     let seeds: Vec<String> = design.seeds.iter().map(u64::to_string).collect();
     let (revision, seeds) = (design.revision, seeds.join(", "));
     page.element("p", &format!("Revision of the algorithms: {revision}. Seeds: {seeds}."));
-    page.folded("As TOML", |page| page.element("pre", &results.manifest.resolved));
+    page.folded("As TOML", |page| {
+        page.element("pre", &shortened(&results.manifest.resolved, "resolved.toml"))
+    });
     Ok(page.finish())
 }
 
@@ -297,7 +316,7 @@ fn parameters(page: &mut Page, problem: &[Runs], results: &Results) {
     let first = [
         "the environment".to_owned(),
         results.design().environment.kind.clone(),
-        rounded(environment, &[]),
+        shortened(&rounded(environment, &[]), "summary.json"),
     ];
     let rows = problem.iter().map(|runs| {
         [

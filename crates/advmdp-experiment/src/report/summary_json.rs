@@ -22,6 +22,7 @@ pub(crate) fn json(results: &Results) -> Result<String> {
             "parameters": to_point(&summary.parameters),
             "environment_parameters": results.manifest.environments[runs.series.problem],
             "regret_kind": if summary.exact { "exact" } else { "sampled" },
+            "fast_forward": summary.fast_forward,
             "comparator": runs.records[0].comparator,
             "regret": summary.regret,
             "regret_quantiles": BTreeMap::from([0.05, 0.25, 0.5, 0.75, 0.95].map(|share| (share.to_string(), summary.quantile(share)))),

@@ -97,7 +97,23 @@ impl Results {
         self.reused
     }
 
-    /// What a reader should know about the feedback, in plain sentences.
+    /// For which learners `fast_forward` skipped episodes.
+    fn skipping(&self) -> Option<String> {
+        let all = self.runs().ok().filter(|_| self.design().fast_forward)?;
+        let names = BTreeSet::from_iter(
+            all.iter().filter(|runs| runs.records[0].fast_forward).map(|runs| runs.name),
+        );
+        Some(match Vec::from_iter(names).join(", ") {
+            names if names.is_empty() => {
+                "`fast_forward` is on, but every episode had to be played.".to_owned()
+            }
+            names => {
+                format!("`fast_forward` skipped the episodes that teach nothing, for: {names}.")
+            }
+        })
+    }
+
+    /// What a reader should know about the feedback and the runs, in plain sentences.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = BTreeSet::new();
         for environment in
@@ -111,7 +127,7 @@ impl Results {
                 remarks.insert(format!("Learners see the table's range, {}, rescaled to losses from 0 to 1. Regret is in the table's units.", range.replace(',', " to ")));
             }
         }
-        remarks.into_iter().collect()
+        remarks.into_iter().chain(self.skipping()).collect()
     }
 
     /// The seeds, in rising order.

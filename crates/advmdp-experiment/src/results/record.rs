@@ -12,6 +12,8 @@ use crate::results::policy::{FinalPolicy, final_policy};
 pub(crate) struct FinishedRun {
     pub(crate) seconds: f64,
     pub(crate) exact: bool,
+    #[serde(default)]
+    pub(crate) fast_forward: bool,
     pub(crate) comparator: String,
     /// The learner's, at its last episode.
     pub(crate) parameters: Point,
@@ -60,6 +62,7 @@ impl FinishedRun {
         Self {
             seconds: run.elapsed().as_secs_f64(),
             exact: run.is_exact(),
+            fast_forward: run.is_fast_forwarded(),
             comparator: if run.comparator() == Comparator::Markov {
                 "markov"
             } else {

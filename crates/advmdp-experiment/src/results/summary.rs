@@ -29,6 +29,8 @@ pub struct Summary {
     pub warnings: Vec<String>,
     /// Whether all regret was computed from the model, and none sampled.
     pub exact: bool,
+    /// Whether the episodes that teach it nothing were skipped.
+    pub fast_forward: bool,
     /// The final regret.
     pub regret: Estimate,
     /// The final dynamic regret, unless a run [has none](mdp_core::Run::dynamic_curve).
@@ -113,6 +115,7 @@ impl Summary {
             scheduled: runs.records[0].scheduled.clone(),
             warnings: runs.warnings(),
             exact: runs.is_exact(),
+            fast_forward: runs.records[0].fast_forward,
             regret: Estimate::of(&runs.regrets()),
             dynamic_regret: runs.estimate(Score::Dynamic),
             loss: runs.estimate(Score::Loss),

@@ -36,7 +36,7 @@ pub(crate) fn seeds_key() -> Key {
 /// Checks `spec`, whose paths are relative to `folder`.
 pub(crate) fn parse(spec: &Spec, folder: &Path, catalogue: &Catalogue) -> Result<Parsed> {
     let root = spec.expect_section("as keys with their values")?;
-    root.check_names(&["episodes", "seeds", "environment", "learner"])?;
+    root.check_names(&["episodes", "seeds", "fast_forward", "environment", "learner"])?;
     let get = |name: &str, example: &str| {
         root.get(name)
             .ok_or_else(|| Error::invalid(format!("the experiment has no `{name}`; add {example}")))
@@ -47,6 +47,8 @@ pub(crate) fn parse(spec: &Spec, folder: &Path, catalogue: &Catalogue) -> Result
         environment(get("environment", "an [environment] with a `kind`")?, folder, catalogue)?;
     let seeds = root.get("seeds").map_or_else(|| Ok((0..DEFAULT_SEEDS).collect()), seeds)?;
     let (designs, learners) = learners(get("learner", "a [[learner]] with a `kind`")?, catalogue)?;
+    let switch = Key::choice("fast_forward", &["false", "true"], "");
+    let switch = root.get(switch.name()).map(|spec| spec.value(&switch)).transpose()?;
     let mut options = section.labelled();
     options.insert("episodes".to_owned(), episodes);
     let design = EnvironmentDesign {
@@ -61,6 +63,7 @@ pub(crate) fn parse(spec: &Spec, folder: &Path, catalogue: &Catalogue) -> Result
             learners: designs,
             seeds,
             fingerprints: Default::default(),
+            fast_forward: switch.is_some_and(|switch| switch.0 == "true".into()),
         },
         section,
         environment,

@@ -73,7 +73,7 @@ impl Section {
         let unknown = self.0.iter().filter(|(name, ..)| !known.contains(&name.as_str()));
         let Some((name, line, _)) = unknown.min_by_key(|entry| entry.1) else { return Ok(()) };
         line.at(|| match name.as_str() {
-            "episodes" | "seeds" => Err(Error::invalid(format!(
+            "episodes" | "seeds" | "fast_forward" => Err(Error::invalid(format!(
                 "`{name}` belongs at the top of the file, before any [section]"
             ))),
             _ => Err(unknown_name("key", name, known)),

@@ -20,57 +20,67 @@ struct Election {
     stated_voters: Option<u64>,
     /// Whether the header has fixed the items. It is decided at the first ballot.
     is_closed: Option<bool>,
+    unranked_last: bool,
     voters: u64,
     renamed: Vec<String>,
 }
 
 pub(crate) fn read(
     head: Vec<Line>,
-    mut rest: Text,
+    rest: Text,
     options: &PreferenceOptions,
 ) -> Result<Preferences> {
-    options.allow("a PrefLib file", &["top", "unranked"])?;
-    let mut election = Election::default();
     // The first field of the header may come after a title.
     let start = head.iter().position(|line| is_ballot(&line.text)).unwrap_or(0);
-    let notes = Vec::from_iter(skipped(&head[..start]));
-    let lines = head.into_iter().skip(start).map(Ok);
-    for line in lines.chain(std::iter::from_fn(|| rest.next_line().transpose())) {
-        let Line { number, text } = line?;
-        match field(&text) {
-            Some((key, value)) => election.describe(&key, value),
-            None if trim(&text).starts_with('#') => Ok(()),
-            None => election.vote(trim(&text), options.unranked == Some(Unranked::Last)),
-        }
-        .map_err(|error| error.at(format_args!("line {number}")))?;
-    }
-    election.finish(options, notes)
+    read_lines(head, start, rest, options, |election, _, text| match field(text) {
+        Some((key, value)) => election.describe(&key, value),
+        None if trim(text).starts_with('#') => Ok(()),
+        None => election.vote(trim(text)),
+    })
 }
 
 /// The old layout: the number of items, a line for each, the totals, and ballots like `3,1,{2,4}`.
 pub(crate) fn read_old(
     head: Vec<Line>,
-    mut rest: Text,
+    rest: Text,
     options: &PreferenceOptions,
 ) -> Result<Preferences> {
-    options.allow("a PrefLib file", &["top", "unranked"])?;
-    let mut election = Election::default();
-    let lines = head.into_iter().map(Ok).chain(std::iter::from_fn(|| rest.next_line().transpose()));
-    for (line, index) in lines.zip(0..) {
-        let Line { number, text } = line?;
-        let (first, others) = text.split_once(',').unwrap_or((&text, ""));
+    read_lines(head, 0, rest, options, |election, index, text| {
+        let (first, others) = text.split_once(',').unwrap_or((text, ""));
         match election.stated_items {
             None => election.describe("NUMBER ALTERNATIVES", first),
             Some(items) if index <= items => election.name_item(first, trim(others)),
             Some(items) if index - 1 == items => {
                 election.describe("NUMBER VOTERS", others.split(',').next().unwrap_or_default())
             }
-            Some(_) => election
-                .vote(&format!("{first}:{others}"), options.unranked == Some(Unranked::Last)),
+            Some(_) => election.vote(&format!("{first}:{others}")),
         }
-        .map_err(|error| error.at(format_args!("line {number}")))?;
+    })
+}
+
+/// Gives `take` each line from the one at `start` in `head`, with its index from there.
+fn read_lines(
+    head: Vec<Line>,
+    start: usize,
+    mut rest: Text,
+    options: &PreferenceOptions,
+    take: fn(&mut Election, u64, &str) -> Result<()>,
+) -> Result<Preferences> {
+    options.allow("a PrefLib file", &["top", "unranked"])?;
+    let mut election =
+        Election { unranked_last: options.unranked == Some(Unranked::Last), ..Election::default() };
+    let notes = Vec::from_iter(skipped(&head[..start]));
+    let lines = head
+        .into_iter()
+        .skip(start)
+        .map(Ok)
+        .chain(std::iter::from_fn(|| rest.next_line().transpose()));
+    for (line, index) in lines.zip(0..) {
+        let Line { number, text } = line?;
+        take(&mut election, index, &text)
+            .map_err(|error| error.at(format_args!("line {number}")))?;
     }
-    election.finish(options, Vec::new())
+    election.finish(options, notes)
 }
 
 fn whole(cell: &str, what: &str) -> Result<u64> {
@@ -150,7 +160,7 @@ impl Election {
         Ok(!self.items.is_empty())
     }
 
-    fn vote(&mut self, ballot: &str, unranked_last: bool) -> Result<()> {
+    fn vote(&mut self, ballot: &str) -> Result<()> {
         let is_closed = self.is_closed.map_or_else(|| self.close(), Ok)?;
         self.is_closed = Some(is_closed);
         let form = || cell_error(ballot, "should be a ballot, like `3: 1,{2,4},5`");
@@ -175,11 +185,10 @@ impl Election {
             let name = shown(&self.wins.arms.names[twice[0].0 as usize]);
             return Err(Error::invalid(format!("the ballot {} ranks {name} twice", shown(ballot))));
         }
-        if unranked_last {
+        if self.unranked_last {
             ensure!(is_closed, "to rank the other items last, a header must name or count them");
-            let is_unranked = |arm: &u32| ranked.binary_search_by_key(arm, |it| it.0).is_err();
-            let unranked: Vec<u32> = (0..self.items.len() as u32).filter(is_unranked).collect();
-            ranked.extend(unranked.into_iter().map(|arm| (arm, usize::MAX)));
+            check_limit("items on a ballot", self.items.len() as f64, limits::ARMS)?;
+            self.wins.rank_others_last(ranked.iter().map(|item| item.0), weight);
         }
         check_limit("items on a ballot", ranked.len() as f64, limits::ARMS)?;
         for (index, &(left, rank)) in ranked.iter().enumerate() {

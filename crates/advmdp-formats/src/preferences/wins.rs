@@ -71,6 +71,11 @@ fn total(counts: &Counts) -> Weight {
     counts.as_flattened().iter().sum()
 }
 
+/// Twice the wins of the pair's arm at `own`, where a tie is half a win.
+fn halves(counts: &Counts, own: usize) -> Weight {
+    2 * (counts[own][2] + counts[1 - own][0]) + counts[0][1] + counts[1][1]
+}
+
 /// How each pair's duels ended.
 #[derive(Default)]
 pub(crate) struct Wins {
@@ -80,6 +85,8 @@ pub(crate) struct Wins {
     /// The wins of the first arms with no time or state, by [`slot`]. This spares most logs a hash.
     plain: Vec<Counts>,
     total: Weight,
+    /// Of the ballots whose other items come last: their weight, and that of those which rank each arm.
+    completed: (Weight, Vec<Weight>),
 }
 
 /// How many arms have their pairs in `Wins::plain`.
@@ -126,6 +133,48 @@ impl Wins {
         self.total = self.total.saturating_add(weight);
     }
 
+    /// Counts a ballot on which the `ranked` arms beat all others, and those tie. The duels among the ranked
+    /// are the caller's to add. The rest follow from how often each arm is ranked.
+    pub(crate) fn rank_others_last(&mut self, ranked: impl Iterator<Item = u32>, weight: Weight) {
+        let (all, each) = &mut self.completed;
+        each.resize(self.arms.names.len(), 0);
+        ranked.for_each(|arm| each[arm as usize] = each[arm as usize].saturating_add(weight));
+        *all = all.saturating_add(weight);
+    }
+
+    /// An entry for every pair of the arms that have `places`, from the `meetings` of ranked arms.
+    fn completed_entries(
+        &self,
+        mut meetings: Vec<(Meeting, Counts)>,
+        places: &[Option<u32>],
+    ) -> Vec<Entry> {
+        let (all, each) = &self.completed;
+        let mut ranked = vec![0; places.iter().flatten().count()];
+        places.iter().zip(each).for_each(|(place, &weight)| {
+            place.iter().for_each(|&place| ranked[place as usize] = weight)
+        });
+        meetings.sort_unstable_by_key(|meeting| meeting.0);
+        let (mut met, arms) = (meetings.iter().peekable(), ranked.len() as u32);
+        let entry = |arms: [u32; 2]| {
+            let counts = met
+                .next_if(|meeting| meeting.0.arms == arms)
+                .map_or(Counts::default(), |meeting| meeting.1);
+            let [one, other] = arms.map(|arm| ranked[arm as usize]);
+            let own = halves(&counts, 0) + all + one - other - total(&counts);
+            Entry {
+                window: 0,
+                state: NO_STATE,
+                arms,
+                wins: [own, 2 * all - own].map(|halves| duels(halves) / 2.0),
+            }
+        };
+        let mut entries = Vec::with_capacity(ranked.len() * ranked.len().saturating_sub(1) / 2);
+        entries.extend(
+            (0..arms).flat_map(|low| (low + 1..arms).map(move |high| [low, high])).map(entry),
+        );
+        entries
+    }
+
     pub(crate) fn finish(
         mut self,
         top: Option<usize>,
@@ -133,9 +182,15 @@ impl Wins {
         evidence: Evidence,
         mut notes: Vec<String>,
     ) -> Result<Preferences> {
-        ensure!(self.total < 1 << 126, Limit, "too many duels: the limit is 4e18");
+        let pairs = (self.arms.names.len() * self.arms.names.len().saturating_sub(1) / 2) as Weight;
+        let is_complete = self.completed.0 > 0;
+        ensure!(
+            self.total.max(self.completed.0.saturating_mul(pairs)) < 1 << 126,
+            Limit,
+            "too many duels: the limit is 4e18"
+        );
         let mut meetings = self.take_meetings();
-        let (arms, places) = self.most_compared(&meetings, top)?;
+        let (arms, places) = self.most_compared(if is_complete { &[] } else { &meetings }, top)?;
         if arms.len() < self.arms.names.len() {
             let (kept, all) = (arms.len(), self.arms.names.len());
             notes.push(format!("kept the {kept} most compared of {all} arms"));
@@ -143,7 +198,7 @@ impl Wins {
         let place = |arm: u32| places[arm as usize];
         meetings.retain(|(meeting, _)| meeting.arms.iter().all(|&arm| place(arm).is_some()));
         ensure!(
-            !meetings.is_empty(),
+            !meetings.is_empty() || (is_complete && arms.len() > 1),
             "there is no duel between two different arms{}",
             if arms.len() < self.arms.names.len() { " among those kept; raise `top`" } else { "" }
         );
@@ -163,6 +218,15 @@ impl Wins {
             *time = windows.as_ref().map_or(0, |windows| windows[*time as usize]);
             *state = state_places.get(*state as usize).copied().flatten().unwrap_or(NO_STATE);
         }
+        if is_complete {
+            return Preferences::new(
+                arms,
+                states,
+                self.completed_entries(meetings, &places),
+                evidence,
+                notes,
+            );
+        }
         meetings.sort_unstable_by_key(|meeting| meeting.0);
         let groups = meetings.chunk_by(|a, b| a.0 == b.0);
         let mut entries = Vec::with_capacity(groups.clone().count());
@@ -174,14 +238,11 @@ impl Wins {
                 [0, 1, 2].map(|at| same.iter().map(|count| count.1[order][at]).sum())
             };
             let counts: Counts = [sum(0), sum(1)];
-            let halves = |own: usize| {
-                2 * (counts[own][2] + counts[1 - own][0]) + counts[0][1] + counts[1][1]
-            };
             entries.push(Entry {
                 window,
                 state,
                 arms,
-                wins: [0, 1].map(|own| duels(halves(own)) / 2.0),
+                wins: [0, 1].map(|own| duels(halves(&counts, own)) / 2.0),
             });
             if evidence != Evidence::Ballots {
                 outcomes.push(counts.map(|order| order.map(duels)));

@@ -27,7 +27,7 @@ def _plain(key: str, value: object) -> Any:
         return value._table
     if key == "preferences" and not isinstance(value, str | os.PathLike | Mapping):
         return {"text": cast(bytes, source(value)).decode()}
-    if isinstance(value, bool) and key == "counts":
+    if isinstance(value, bool) and key in ("counts", "fast_forward"):
         return str(value).lower()
     if isinstance(value, Mapping):
         return {str(name): _plain(str(name), item) for name, item in value.items()}

@@ -64,6 +64,7 @@ def run(
             count = min(wanted, native.run_count())
             results, reused = _distribute(native, kinds, executor, count, threads or 1, out, show)
         show(1.0)
+    warn(native.later_warnings(results))
     return Results(results, reused)
 
 

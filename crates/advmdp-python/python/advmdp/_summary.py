@@ -52,6 +52,10 @@ class Summary:
     """The total loss, in the shape of `curves`."""
     scheduled: list[str] = field(default_factory=list)
     """The `parameters` that are only the last values of a schedule. Setting one makes it a constant."""
+    warnings: list[str] = field(default_factory=list)
+    """What the learner warned of at the end of any of its runs."""
+    fast_forward: bool = False
+    """Whether the episodes that teach it nothing were skipped."""
 
     @property
     def label(self) -> str:

@@ -53,6 +53,16 @@ impl Random {
         self.uniform() < probability
     }
 
+    /// How many tries fail before the first success, when each succeeds with the given probability.
+    pub fn failures(&mut self, probability: f64) -> u64 {
+        let draw = libm::log1p(-self.uniform());
+        if probability > 0.0 {
+            (draw / libm::log1p(-probability.min(1.0))) as u64
+        } else {
+            u64::MAX
+        }
+    }
+
     /// An index drawn from `probabilities`, which sum to 1. An entry of 0 is never drawn.
     #[inline]
     pub fn pick(&mut self, probabilities: &[f64]) -> usize {

@@ -76,6 +76,22 @@ impl Kernel {
         self.layers.push(self.row_count() as u32);
     }
 
+    /// Adds a layer like the last one, which has `pairs` pairs, but whose next states are `width` further on.
+    pub(crate) fn repeat_layer(&mut self, pairs: usize, width: u32) {
+        fn repeat(values: &mut Vec<u32>, count: usize, shift: u32) {
+            let end = values.len();
+            values.extend_from_within(end - count..);
+            values[end..].iter_mut().for_each(|value| *value += shift);
+        }
+        let rows = self.layer(self.layers.len() - 2);
+        let entries = self.next.len() - self.rows[rows.start] as usize;
+        repeat(&mut self.row_of, pairs, rows.len() as u32);
+        repeat(&mut self.rows, rows.len(), entries as u32);
+        repeat(&mut self.next, entries, width);
+        self.probability.extend_from_within(self.probability.len() - entries..);
+        self.close_layer();
+    }
+
     /// Adds the last layer, whose pairs lead nowhere.
     pub(crate) fn close(&mut self, pairs: usize) {
         let row = self.push_row(std::iter::empty());

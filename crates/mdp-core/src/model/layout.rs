@@ -206,6 +206,12 @@ impl Layout {
         span(&self.0.layers, layer)
     }
 
+    /// The pairs of the states of `layer`.
+    pub(crate) fn layer_pairs(&self, layer: usize) -> Range<usize> {
+        let states = self.layer_range(layer);
+        self.0.pairs[states.start] as usize..self.0.pairs[states.end] as usize
+    }
+
     /// The layer that `state` is in.
     #[inline]
     pub fn layer_of(&self, state: State) -> usize {

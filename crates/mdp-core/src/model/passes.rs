@@ -72,13 +72,8 @@ impl Passes {
         self.rows.resize(kernel.row_count(), 0.0);
         for layer in (0..layers).rev() {
             let (rows, states) = (kernel.layer(layer), &self.states[..]);
-            for (expected, (next, probability)) in
-                self.rows[rows.clone()].iter_mut().zip(kernel.rows_in(rows))
-            {
-                *expected = next
-                    .iter()
-                    .zip(probability)
-                    .fold(0.0, |sum, (&next, p)| sum + p * states[next as usize]);
+            for (expected, row) in self.rows[rows.clone()].iter_mut().zip(kernel.rows_in(rows)) {
+                *expected = expectation(row, states);
             }
             for state in layout.layer(layer) {
                 let pairs = layout.pairs(state);
@@ -135,4 +130,10 @@ impl Passes {
 pub fn at_start(mdp: &Mdp, values: &[f64]) -> f64 {
     let start = mdp.layout().start();
     dot(start, &values[..start.len()])
+}
+
+/// The expectation of the states' `values` after a row.
+#[inline]
+pub(crate) fn expectation((next, probability): (&[u32], &[f64]), values: &[f64]) -> f64 {
+    next.iter().zip(probability).fold(0.0, |sum, (&next, p)| sum + p * values[next as usize])
 }

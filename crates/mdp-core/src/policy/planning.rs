@@ -4,7 +4,7 @@ use crate::error::{Result, ensure};
 use crate::math::numerics::{arg_max, dot, first_least};
 use crate::model::layout::{Action, State};
 use crate::model::mdp::Mdp;
-use crate::model::passes::{Passes, at_start};
+use crate::model::passes::{Passes, at_start, expectation};
 use crate::policy::markov::Policy;
 
 /// A deterministic policy that is best for some aim, and what it achieves.
@@ -67,16 +67,29 @@ impl Mdp {
         Ok(Optimum { value, policy: Policy::unchecked(self.layout(), probabilities) })
     }
 
-    /// The optimum's value. `chosen` is given the best pair of each state.
+    /// The optimum's value. `chosen` is given the best pair of each state. This is a backward pass that
+    /// keeps no list of a state's actions.
     pub(crate) fn least_loss(&self, losses: &[f64], mut chosen: impl FnMut(usize)) -> f64 {
-        let mut passes = Passes::default();
-        let values = passes.backward(self, |_, pairs, next| {
-            let totals = next.iter().zip(&losses[pairs.clone()]).map(|(next, loss)| next + loss);
-            let (best, least) = first_least(totals);
-            chosen(pairs.start + best);
-            least
-        });
-        at_start(self, values)
+        let (layout, kernel) = (self.layout(), self.kernel());
+        let (mut values, mut expected) = (vec![0.0; layout.state_count()], Vec::new());
+        for layer in (0..layout.horizon()).rev() {
+            let (rows, states) = (kernel.layer(layer), layout.layer_range(layer));
+            expected.clear();
+            expected.extend(kernel.rows_in(rows.clone()).map(|row| expectation(row, &values)));
+            for (value, ends) in values[states.clone()]
+                .iter_mut()
+                .zip(layout.shape().pairs[states.start..].windows(2))
+            {
+                let pairs = ends[0] as usize..ends[1] as usize;
+                let actions = kernel.row_of[pairs.clone()].iter().zip(&losses[pairs.clone()]);
+                let (best, least) = first_least(
+                    actions.map(|(&row, loss)| expected[row as usize - rows.start] + loss),
+                );
+                chosen(pairs.start + best);
+                *value = least;
+            }
+        }
+        at_start(self, &values)
     }
 
     /// The policy with the greatest chance of visiting `target`, and that chance.

@@ -27,6 +27,7 @@ pub struct LearnerKind {
     transitions: fn(&Options) -> bool,
     overlap: bool,
     pub(super) fills_silence: bool,
+    pub(crate) scores_by_mean: bool,
     exponent: Option<f64>,
     objective: Option<Objective>,
     construct: Arc<Constructor>,
@@ -52,6 +53,7 @@ impl LearnerKind {
             transitions: |_| false,
             overlap: false,
             fills_silence: false,
+            scores_by_mean: false,
             exponent: None,
             objective: None,
             construct: Arc::new(move |setting, options| Ok(Box::new(construct(setting, options)?))),
@@ -95,6 +97,13 @@ impl LearnerKind {
     #[must_use]
     pub fn with_stand_ins(self) -> Self {
         Self { fills_silence: true, ..self }
+    }
+
+    /// Has a random schedule scored by its mean world, as a fast-forwarded run is. That is far quicker but
+    /// rounds differently, so a kind whose curves were released without it can't take it up.
+    #[must_use]
+    pub(crate) fn with_mean_scoring(self) -> Self {
+        Self { scores_by_mean: true, ..self }
     }
 
     /// States the power of T in its regret bound, which reports draw as a guide.

@@ -25,6 +25,8 @@ pub(crate) struct LossTotal {
 pub(crate) struct Context<'a> {
     pub(crate) layout: &'a Layout,
     pub(crate) law: &'a Law,
+    /// The law, or a simpler one that gives the same scores.
+    pub(crate) scored: &'a Law,
     pub(crate) ledger: &'a mut Ledger,
     pub(crate) random: &'a mut Random,
     pub(crate) scorer: &'a mut Scorer,
@@ -41,8 +43,8 @@ pub(crate) trait Compiled: Learner {
 impl<L: Learner> Compiled for L {
     fn play(&mut self, context: Context<'_>, episodes: u64) -> Result<()> {
         match context.law.source() {
-            Source::Worlds(chances, worlds) => {
-                play(self, WorldStepper::new(chances, worlds, 0), context, episodes)
+            Source::Worlds(_, worlds) => {
+                play(self, WorldStepper::new(context.law.sums(), worlds, 0), context, episodes)
             }
             Source::Process(process) => play(
                 self,
@@ -76,8 +78,9 @@ fn play(
     context: Context<'_>,
     episodes: u64,
 ) -> Result<()> {
-    let Context { layout, law, ledger, random, scorer, played_loss, episode, mut observer } =
-        context;
+    let Context {
+        layout, scored, ledger, random, scorer, played_loss, episode, mut observer, ..
+    } = context;
     let horizon = layout.horizon();
     // Local copies of the streams can stay in registers.
     let (mut choices, mut draws) = (ledger.random.clone(), random.clone());
@@ -86,7 +89,7 @@ fn play(
         episode.note = learner.begin(ledger.begun, &mut choices)?;
         episode.steps.clear();
         ledger.begun += 1;
-        let expected = scorer.value(law, learner.behaviour())?;
+        let expected = scorer.value(scored, learner.behaviour())?;
         let (mut state, mut visited) = (stepper.start(&mut draws), 0.0);
         for layer in 0..horizon {
             let choice = learner.choose(episode, state, &mut choices)?;

@@ -105,6 +105,13 @@ impl<F: Fn() -> Result<Box<dyn Learner>> + Send + 'static> Learner for Restartin
         Ok(())
     }
 
+    fn skip(&mut self, number: u64, most: u64, random: &mut Random) -> Option<u64> {
+        // The first episode of a turn is always played, since it makes the new learner.
+        let left =
+            if number / self.period == self.turn { self.period - number % self.period } else { 0 };
+        self.current.learner.skip(number % self.period, most.min(left), random)
+    }
+
     fn behaviour(&self) -> Behaviour<'_> {
         self.current.learner.behaviour()
     }

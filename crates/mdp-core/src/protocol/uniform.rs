@@ -30,6 +30,10 @@ impl Learner for Uniform {
         Ok(())
     }
 
+    fn skip(&mut self, _: u64, most: u64, _: &mut Random) -> Option<u64> {
+        Some(most)
+    }
+
     #[inline]
     fn behaviour(&self) -> Behaviour<'_> {
         Behaviour::Markov(&self.0)

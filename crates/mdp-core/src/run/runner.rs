@@ -4,8 +4,8 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result, ensure};
-use crate::math::numerics::Sum;
 use crate::math::random::{Random, Stream};
+use crate::model::layout::Layout;
 use crate::options::values::Options;
 use crate::policy::behaviour::Behaviour;
 use crate::protocol::agent::Agent;
@@ -13,11 +13,13 @@ use crate::protocol::kind::LearnerKind;
 use crate::protocol::play::{Context, LossTotal};
 use crate::score::dynamic::Dynamic;
 use crate::score::hindsight::Hindsight;
-use crate::score::histories::HistoryScores;
 use crate::score::scorer::Scorer;
-use crate::store::{checkpoint, v1, v2};
 use crate::world::environment::{Comparator, Environment};
 use crate::world::episode::Episode;
+use crate::world::law::Law;
+
+/// The episodes that a fast-forwarded run plays before it looks whether to stop.
+const ROUNDS: usize = 256;
 
 /// The episodes at which a run of `episodes` records its regret: 100 that suit a linear axis and up
 /// to 100 that suit a logarithmic one, in order, the last episode included.
@@ -39,26 +41,29 @@ fn curve_episodes(episodes: u64) -> Vec<u64> {
 ///
 /// The curve has the same bits however the run is divided into calls, saved and restored.
 pub struct Run {
-    agent: Agent,
-    environment: Box<dyn Environment>,
-    points: Vec<u64>,
-    scorer: Scorer,
+    pub(super) agent: Agent,
+    pub(super) environment: Box<dyn Environment>,
+    pub(super) points: Vec<u64>,
+    pub(super) scorer: Scorer,
     episode: Episode,
-    totals: Totals,
+    pub(super) totals: Totals,
     /// A run that goes on from a checkpoint of format 1 has none.
-    dynamic: Option<Dynamic>,
-    failure: Option<Error>,
+    pub(super) dynamic: Option<Dynamic>,
+    pub(super) failure: Option<Error>,
+    /// Whether it was asked to fast-forward, and whether it can.
+    hurries: bool,
+    skips: bool,
 }
 
 #[derive(Clone)]
-struct Totals {
-    episodes: u64,
-    random: Random,
-    played_loss: LossTotal,
+pub(super) struct Totals {
+    pub(super) episodes: u64,
+    pub(super) random: Random,
+    pub(super) played_loss: LossTotal,
     /// Present where the environment leaves the comparator to us.
-    hindsight: Option<Hindsight>,
-    curve: Vec<(u64, f64)>,
-    elapsed: Duration,
+    pub(super) hindsight: Option<Hindsight>,
+    pub(super) curve: Vec<(u64, f64)>,
+    pub(super) elapsed: Duration,
 }
 
 impl fmt::Debug for Run {
@@ -104,10 +109,37 @@ impl Run {
             environment,
             dynamic: Some(Dynamic::default()),
             failure: None,
+            hurries: false,
+            skips: false,
         })
     }
 
-    /// Plays up to `episodes` more episodes. After an error, the run can't go on.
+    /// The same run, which doesn't play the episodes that its learner can [skip](crate::Learner::skip). It
+    /// must not have started. Its curve has the same law as before, but other bits.
+    ///
+    /// Nothing is skipped in an environment that watches the episodes. With any learner, a random schedule
+    /// whose worlds share their transitions is scored by their mean, which takes one pass and not one each.
+    pub fn with_fast_forward(mut self) -> Result<Self> {
+        ensure!(
+            self.played() == 0,
+            Protocol,
+            "only a run that hasn't started can be fast-forwarded"
+        );
+        let ledger = &mut self.agent.ledger;
+        self.skips = !self.environment.is_adaptive()
+            && self.agent.learner.skip(0, 0, &mut ledger.random.clone()).is_some();
+        // So that it takes up no checkpoint of the plain run.
+        ledger.id ^= u32::from(!std::mem::replace(&mut self.hurries, true));
+        Ok(self)
+    }
+
+    /// Whether it skips episodes.
+    pub fn is_fast_forwarded(&self) -> bool {
+        self.skips
+    }
+
+    /// Plays up to `episodes` more episodes; a fast-forwarded run may go further. After an error, the run
+    /// can't go on.
     pub fn advance(&mut self, episodes: u64) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)?;
         let end = self.played().saturating_add(episodes).min(self.totals.episodes);
@@ -128,24 +160,16 @@ impl Run {
         while self.played() < end {
             let (played, point) = (self.played(), self.points[self.totals.curve.len()]);
             let stage = self.environment.stage(played)?;
-            let episodes = stage.episodes.min(point.min(end) - played);
             stage.law.check_layout(&layout)?;
-            self.scorer.switch(&stage.law);
-            let context = Context {
-                layout: &layout,
-                law: &stage.law,
-                ledger: &mut self.agent.ledger,
-                random: &mut self.totals.random,
-                scorer: &mut self.scorer,
-                played_loss: &mut self.totals.played_loss,
-                episode: &mut self.episode,
-                observer: if self.environment.is_adaptive() {
-                    Some(self.environment.as_mut())
-                } else {
-                    None
-                },
-            };
-            self.agent.learner.play(context, episodes)?;
+            let by_mean = self.hurries || self.agent.kind().scores_by_mean;
+            let laws = [&stage.law, if by_mean { stage.law.simplest() } else { &stage.law }];
+            self.scorer.switch(laws[1]);
+            if self.skips {
+                self.fast_forward(&layout, laws, played + stage.episodes.min(point - played))?;
+            } else {
+                self.play(&layout, laws, stage.episodes.min(point.min(end) - played))?;
+            }
+            let episodes = self.played() - played;
             if let Some(hindsight) = &mut self.totals.hindsight {
                 hindsight.add(&stage.law, episodes)?;
             }
@@ -158,6 +182,53 @@ impl Run {
         }
         if let Behaviour::History(policy) = self.agent.behaviour() {
             self.scorer.histories.adopt(policy);
+        }
+        Ok(())
+    }
+
+    /// Plays `episodes` of a law, which are scored by the second law.
+    #[inline]
+    fn play(&mut self, layout: &Layout, [law, scored]: [&Law; 2], episodes: u64) -> Result<()> {
+        let context = Context {
+            layout,
+            law,
+            scored,
+            ledger: &mut self.agent.ledger,
+            random: &mut self.totals.random,
+            scorer: &mut self.scorer,
+            played_loss: &mut self.totals.played_loss,
+            episode: &mut self.episode,
+            observer: if self.environment.is_adaptive() {
+                Some(self.environment.as_mut())
+            } else {
+                None
+            },
+        };
+        self.agent.learner.play(context, episodes)
+    }
+
+    /// Skips and plays by turns, towards the episode `end`. That never depends on where the caller wants
+    /// to stop, or the draws would.
+    fn fast_forward(&mut self, layout: &Layout, laws: [&Law; 2], end: u64) -> Result<()> {
+        for _ in 0..ROUNDS {
+            let Agent { learner, ledger, .. } = &mut self.agent;
+            let most = end - ledger.begun;
+            if most > 0 && self.scorer.value(laws[1], learner.behaviour())?.is_some() {
+                let skipped = learner.skip(ledger.begun, most, &mut ledger.random).unwrap_or(0);
+                let value =
+                    self.scorer.value(laws[1], learner.behaviour())?.filter(|_| skipped <= most);
+                let fault = || {
+                    Error::invalid(
+                        "the learner skipped too many episodes, or hid how it would have played them",
+                    )
+                };
+                self.totals.played_loss.loss.add(value.ok_or_else(fault)? * skipped as f64);
+                ledger.begun += skipped;
+            }
+            if ledger.begun == end {
+                break;
+            }
+            self.play(layout, laws, 1)?;
         }
         Ok(())
     }
@@ -240,81 +311,5 @@ impl Run {
     /// The learner.
     pub fn agent(&self) -> &Agent {
         &self.agent
-    }
-
-    /// A checkpoint of the run so far, or `None` if its learner or environment can't be saved.
-    pub fn save(&self) -> Result<Option<Vec<u8>>> {
-        self.failure.clone().map_or(Ok(()), Err)?;
-        let (Some(agent), Some(environment)) = (self.agent.progress()?, self.environment.save()?)
-        else {
-            return Ok(None);
-        };
-        let Totals { episodes, ref random, played_loss, ref hindsight, ref curve, elapsed } =
-            self.totals;
-        checkpoint::seal(&v2::Run {
-            agent,
-            environment: v2::Payload {
-                version: self.environment.saved_version(),
-                bytes: environment,
-            },
-            totals: v1::Totals {
-                episodes,
-                random: random.words(),
-                loss: played_loss.loss.parts(),
-                sampled: played_loss.sampled,
-                hindsight: hindsight.as_ref().map(Hindsight::store),
-                curve: curve.clone(),
-                elapsed,
-            },
-            histories: self.scorer.histories.store(),
-            dynamic: self.dynamic.as_ref().map(Dynamic::store),
-        })
-        .map(Some)
-    }
-
-    /// Takes up a checkpoint. This run must be new, and made just as the saved one was.
-    pub fn restore(mut self, saved: &[u8]) -> Result<Self> {
-        ensure!(
-            self.played() == 0,
-            Protocol,
-            "only a run that hasn't started can take up a checkpoint"
-        );
-        let v2::Run { agent, environment, totals, histories, dynamic } = checkpoint::open(saved)?;
-        let id = self.agent.ledger.id;
-        let migrate = |version, saved: &[u8]| self.environment.migrate(version, saved);
-        environment
-            .upgraded(self.environment.saved_version(), migrate)
-            .and_then(|saved| self.environment.restore(&saved))
-            .and_then(|()| self.agent.resume(agent))
-            .map_err(checkpoint::unusable)?;
-        let due = self.points.iter().take_while(|&&point| point <= self.played());
-        let same = self.agent.ledger.id == id
-            && totals.episodes == self.totals.episodes
-            && totals.hindsight.is_some() == self.totals.hindsight.is_some();
-        ensure!(
-            same && self.played() <= totals.episodes
-                && due.eq(totals.curve.iter().map(|point| &point.0)),
-            Checkpoint,
-            "the checkpoint is of another run"
-        );
-        let is_due = |curve: &[(u64, f64)]| {
-            curve.iter().map(|point| point.0).eq(totals.curve.iter().map(|point| point.0))
-        };
-        ensure!(
-            dynamic.iter().all(|dynamic| is_due(&dynamic.regrets) && is_due(&dynamic.losses)),
-            Checkpoint,
-            "the checkpoint's curves have different episodes"
-        );
-        self.dynamic = dynamic.map(Dynamic::from_stored);
-        self.totals = Totals {
-            episodes: totals.episodes,
-            random: Random::from_words(totals.random)?,
-            played_loss: LossTotal { loss: Sum::from_parts(totals.loss), sampled: totals.sampled },
-            hindsight: totals.hindsight.map(Hindsight::from_stored),
-            curve: totals.curve,
-            elapsed: totals.elapsed,
-        };
-        self.scorer.histories = HistoryScores::from_stored(histories);
-        Ok(self)
     }
 }

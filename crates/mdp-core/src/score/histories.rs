@@ -7,11 +7,11 @@
 use std::collections::BTreeMap;
 
 use crate::math::numerics::{dot, mean};
-use crate::model::layout::{Action, State};
+use crate::model::layout::Action;
 use crate::policy::history::{HistoryPolicy, grow};
 use crate::policy::markov::Stamp;
 use crate::store::v1;
-use crate::world::law::Law;
+use crate::world::law::{Law, Path};
 
 /// The most slots held over all laws (1 GiB at worst). Past it, regret is sampled.
 const MOST_SLOTS: usize = 1 << 26;
@@ -35,7 +35,7 @@ pub(crate) struct HistoryScores {
     /// The slots of `others`.
     held: usize,
     policy: Option<Stamp>,
-    history: Vec<(State, Action)>,
+    path: Path,
 }
 
 impl HistoryScores {
@@ -72,7 +72,7 @@ impl HistoryScores {
         let (_, values) = self.current.as_mut()?;
         if values.nodes.len() < policy.stored() {
             (self.held + policy.slot_count() <= MOST_SLOTS).then_some(())?;
-            values.extend(law, policy, &mut self.history)?;
+            values.extend(law, policy, &mut self.path)?;
         }
         values.catch_up(policy);
         Some(values.total)
@@ -132,7 +132,7 @@ impl HistoryScores {
                     self.others.retain(|_, values| policy.remembers(values.edits));
                     self.held = self.others.values().map(|values| values.slots.len()).sum();
                     (self.held + policy.slot_count() <= MOST_SLOTS).then_some(())?;
-                    Values::new(law, policy, &mut self.history)?
+                    Values::new(law, policy, &mut self.path)?
                 }
             };
         self.current = Some((law.id(), values));
@@ -141,37 +141,40 @@ impl HistoryScores {
 }
 
 impl Values {
-    fn new(law: &Law, policy: &HistoryPolicy, history: &mut Vec<(State, Action)>) -> Option<Self> {
+    fn new(law: &Law, policy: &HistoryPolicy, path: &mut Path) -> Option<Self> {
         let mut values = Self { edits: policy.edits(), ..Self::default() };
         for state in policy.layout().layer(0) {
             let mut actions = vec![0.0; policy.layout().action_count(state)];
             law.uniform_values(&[], state, &mut actions).then_some(())?;
             values.total += mean(&actions);
         }
-        values.extend(law, policy, history)?;
+        values.extend(law, policy, path)?;
         (0..policy.stored()).rev().for_each(|node| _ = values.settle(policy, node));
         Some(values)
     }
 
     /// Adds the new nodes as uniform, which is what their parents have taken them to be.
-    fn extend(
-        &mut self,
-        law: &Law,
-        policy: &HistoryPolicy,
-        history: &mut Vec<(State, Action)>,
-    ) -> Option<()> {
+    fn extend(&mut self, law: &Law, policy: &HistoryPolicy, path: &mut Path) -> Option<()> {
         let more = policy.slot_count() - self.slots.len();
         grow(&mut self.slots, more, 0.0);
-        for node in self.nodes.len()..policy.stored() {
-            history.clear();
-            let ancestors =
-                std::iter::successors(policy.parent(node), |&(parent, _)| policy.parent(parent));
-            history.extend(ancestors.map(|(parent, slot)| {
-                (policy.state(parent), Action::new(slot - policy.slots(parent).start))
-            }));
-            history.reverse();
+        let (first, mut steps) = (self.nodes.len(), Vec::new());
+        for node in first..policy.stored() {
+            // New nodes come in chains, so the path is mostly there but for its last step.
+            let mut at = node;
+            let root = loop {
+                let Some((parent, slot)) = policy.parent(at) else { break Some(at) };
+                steps.push((Action::new(slot - policy.slots(parent).start), policy.state(at)));
+                if at == node && node > first && parent + 1 == node {
+                    break None;
+                }
+                at = parent;
+            };
+            if let Some(root) = root {
+                path.begin(law, policy.state(root));
+            }
+            steps.drain(..).rev().for_each(|(action, state)| path.push(law, action, state));
             let slots = &mut self.slots[policy.slots(node)];
-            law.uniform_values(history, policy.state(node), slots).then_some(())?;
+            path.uniform_values(law, slots).then_some(())?;
             grow(&mut self.nodes, 1, mean(slots));
         }
         Some(())

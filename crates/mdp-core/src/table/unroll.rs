@@ -34,10 +34,12 @@ impl Unrolled {
         }
         let (first, start) = start_layer(table, start)?;
         let (layers, labels) = reach(tables, first, horizon)?;
-        let mut pairs = vec![0];
-        for &label in &labels {
-            pairs.push(pairs[pairs.len() - 1] + action_count(table, label) as u32);
-        }
+        let mut end = 0;
+        let ends = labels.iter().map(|&label| {
+            end += action_count(table, label) as u32;
+            end
+        });
+        let pairs = std::iter::once(0).chain(ends).collect();
         let ends_from = layers[1..]
             .iter()
             .position(|&end| labels[end as usize - 1] == END)
@@ -219,12 +221,21 @@ fn reach(tables: &[Table], mut layer: Vec<u32>, horizon: usize) -> Result<(Vec<u
     Ok((layers, labels))
 }
 
+/// Whether `layer` has the states of the one before it.
+fn repeats(layout: &Layout, labels: &[u32], layer: usize) -> bool {
+    layer > 0 && labels[layout.layer_range(layer)] == labels[layout.layer_range(layer - 1)]
+}
+
 fn kernel(table: &Table, layout: &Layout, labels: &[u32]) -> Kernel {
     let mut kernel = Kernel::new(layout.pair_count());
     let end = table.states.len();
     let mut state_of = vec![0; end + 1];
     let mut copied = vec![None; table.kernel.row_count()];
     for layer in 0..layout.horizon() - 1 {
+        if repeats(layout, labels, layer) && repeats(layout, labels, layer + 1) {
+            kernel.repeat_layer(layout.layer_pairs(layer).len(), layout.layer(layer).len() as u32);
+            continue;
+        }
         for state in layout.layer(layer + 1) {
             state_of[(labels[state.index()] as usize).min(end)] = state.0;
         }
@@ -256,12 +267,18 @@ fn kernel(table: &Table, layout: &Layout, labels: &[u32]) -> Kernel {
 
 fn losses(table: &Table, layout: &Layout, labels: &[u32]) -> Vec<f64> {
     let mut losses = Vec::with_capacity(layout.pair_count());
-    for &label in labels {
-        losses.extend_from_slice(if label == END {
-            &[0.0]
-        } else {
-            &table.losses[span(&table.pairs, label as usize)]
-        });
+    for layer in 0..layout.horizon() {
+        if repeats(layout, labels, layer) {
+            losses.extend_from_within(layout.layer_pairs(layer - 1));
+            continue;
+        }
+        for &label in &labels[layout.layer_range(layer)] {
+            losses.extend_from_slice(if label == END {
+                &[0.0]
+            } else {
+                &table.losses[span(&table.pairs, label as usize)]
+            });
+        }
     }
     losses
 }

@@ -1,6 +1,6 @@
 //! The law of one episode: a world, a draw among worlds, or a process that stands for many.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::error::{Result, ensure};
 use crate::math::numerics::{mix, normalise};
@@ -53,7 +53,15 @@ pub trait Process: Send + Sync {
 
 /// How one episode is drawn. Clones share their storage.
 #[derive(Clone)]
-pub struct Law(Arc<(u64, Source)>);
+pub struct Law(Arc<Contents>);
+
+struct Contents {
+    id: u64,
+    source: Source,
+    /// The running sums of its worlds' chances.
+    sums: Vec<f64>,
+    mean: OnceLock<Option<Law>>,
+}
 
 pub(crate) enum Source {
     /// Worlds with positive chances that sum to 1.
@@ -69,11 +77,20 @@ impl std::fmt::Debug for Law {
 
 impl From<World> for Law {
     fn from(world: World) -> Self {
-        Self(Arc::new((world.id(), Source::Worlds(vec![1.0], vec![world]))))
+        Self::new(world.id(), Source::Worlds(vec![1.0], vec![world]))
     }
 }
 
 impl Law {
+    fn new(id: u64, source: Source) -> Self {
+        let chances = if let Source::Worlds(chances, _) = &source { &chances[..] } else { &[] };
+        let sums = chances.iter().scan(0.0, |sum, chance| {
+            *sum += chance;
+            Some(*sum)
+        });
+        Self(Arc::new(Contents { id, sums: sums.collect(), source, mean: OnceLock::new() }))
+    }
+
     /// A world drawn afresh for each episode, by chances that sum to 1.
     pub fn mixture(worlds: Vec<(f64, World)>) -> Result<Self> {
         let (mut chances, worlds): (Vec<f64>, Vec<World>) =
@@ -84,22 +101,41 @@ impl Law {
             .iter()
             .zip(&worlds)
             .fold(0, |id, (chance, world)| mix(mix(id, chance.to_bits()), world.id()));
-        Ok(Self(Arc::new((id, Source::Worlds(chances, worlds)))))
+        Ok(Self::new(id, Source::Worlds(chances, worlds)))
     }
 
     /// The law of a process. Two laws of one environment need different `id`s if they differ.
     pub fn process(id: u64, process: impl Process + 'static) -> Self {
-        Self(Arc::new((id, Source::Process(Box::new(process)))))
+        Self::new(id, Source::Process(Box::new(process)))
     }
 
     #[inline]
     pub(crate) fn id(&self) -> u64 {
-        self.0.0
+        self.0.id
     }
 
     #[inline]
     pub(crate) fn source(&self) -> &Source {
-        &self.0.1
+        &self.0.source
+    }
+
+    #[inline]
+    pub(crate) fn sums(&self) -> &[f64] {
+        &self.0.sums
+    }
+
+    /// A law under which every policy has the same value: one world, if its worlds share their transitions.
+    pub(crate) fn simplest(&self) -> &Self {
+        let mean = || {
+            let (mdp, losses) = self.mean_losses()?;
+            World::new(mdp, losses.into_iter().map(|loss| loss.min(1.0)).collect())
+                .ok()
+                .map(Self::from)
+        };
+        (self.sums().len() > 1)
+            .then(|| self.0.mean.get_or_init(mean).as_ref())
+            .flatten()
+            .unwrap_or(self)
     }
 
     /// Its worlds with their chances, unless it is a process.
@@ -149,22 +185,55 @@ impl Law {
         state: State,
         values: &mut [f64],
     ) -> bool {
-        let (chances, worlds) = match self.source() {
+        let mut path = Path::default();
+        path.begin(self, history.first().map_or(state, |step| step.0));
+        let later = history.iter().skip(1).map(|step| step.0).chain([state]);
+        history.iter().zip(later).for_each(|(&(_, action), next)| path.push(self, action, next));
+        path.uniform_values(self, values)
+    }
+}
+
+/// A history, with each world's chance of its moves. One more step takes no longer on a long one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Path {
+    history: Vec<(State, Action)>,
+    state: u32,
+    chances: Vec<f64>,
+}
+
+impl Path {
+    pub(crate) fn begin(&mut self, law: &Law, state: State) {
+        self.history.clear();
+        self.chances.clear();
+        self.chances.resize(law.sums().len(), 1.0);
+        self.state = state.0;
+    }
+
+    pub(crate) fn push(&mut self, law: &Law, action: Action, next: State) {
+        let state = State(std::mem::replace(&mut self.state, next.0));
+        self.history.push((state, action));
+        for (chance, (_, world)) in self.chances.iter_mut().zip(law.worlds().into_iter().flatten())
+        {
+            *chance *= world.mdp().probability(state, action, next);
+        }
+    }
+
+    /// [`Process::uniform_values`] at its last state.
+    pub(crate) fn uniform_values(&self, law: &Law, values: &mut [f64]) -> bool {
+        let (state, first) =
+            (State(self.state), self.history.first().map_or(self.state, |step| step.0.0));
+        let (chances, worlds) = match law.source() {
             Source::Worlds(chances, worlds) => (chances, worlds),
-            Source::Process(process) => return process.uniform_values(history, state, values),
+            Source::Process(process) => {
+                return process.uniform_values(&self.history, state, values);
+            }
         };
         values.fill(0.0);
-        for (chance, world) in chances.iter().zip(worlds) {
-            let (mdp, first) = (world.mdp(), history.first().map_or(state, |step| step.0));
-            let later = history.iter().skip(1).map(|step| step.0).chain([state]);
-            let path: f64 = history
-                .iter()
-                .zip(later)
-                .map(|(&(from, action), to)| mdp.probability(from, action, to))
-                .product();
-            let weight = chance * mdp.layout().start()[first.index()] * path;
+        for ((chance, world), path) in chances.iter().zip(worlds).zip(&self.chances) {
+            let layout = world.mdp().layout();
+            let weight = chance * layout.start()[first as usize] * path;
             for (value, uniform) in
-                values.iter_mut().zip(&world.uniform_values()[mdp.layout().pairs(state)])
+                values.iter_mut().zip(&world.uniform_values()[layout.pairs(state)])
             {
                 *value += weight * uniform;
             }

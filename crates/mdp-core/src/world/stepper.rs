@@ -23,7 +23,8 @@ pub(crate) struct Place {
 }
 
 pub(crate) struct WorldStepper<'a> {
-    chances: &'a [f64],
+    /// The running sums of the worlds' chances.
+    sums: &'a [f64],
     worlds: &'a [World],
     sampler: &'a Sampler,
     losses: &'a [f64],
@@ -33,10 +34,10 @@ pub(crate) struct WorldStepper<'a> {
 
 impl<'a> WorldStepper<'a> {
     #[inline]
-    pub(crate) fn new(chances: &'a [f64], worlds: &'a [World], drawn: usize) -> Self {
+    pub(crate) fn new(sums: &'a [f64], worlds: &'a [World], drawn: usize) -> Self {
         let world = &worlds[drawn];
         Self {
-            chances,
+            sums,
             worlds,
             sampler: world.sampler(),
             losses: world.losses(),
@@ -50,7 +51,12 @@ impl Stepper for WorldStepper<'_> {
     #[inline(always)]
     fn start(&mut self, random: &mut Random) -> State {
         if self.worlds.len() > 1 {
-            *self = Self::new(self.chances, self.worlds, random.pick(self.chances));
+            let (draw, sums) = (random.uniform(), &self.sums[..self.worlds.len() - 1]);
+            let drawn = match sums.len() {
+                ..16 => sums.iter().map(|&sum| usize::from(sum <= draw)).sum(),
+                _ => sums.partition_point(|&sum| sum <= draw),
+            };
+            *self = Self::new(self.sums, self.worlds, drawn);
         }
         self.sampler.start(random)
     }

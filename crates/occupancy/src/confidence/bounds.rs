@@ -3,10 +3,26 @@
 use std::ops::Range;
 
 use mdp_core::support::dot;
-use mdp_core::{Policy, Result, State, ensure};
+use mdp_core::{Layout, Policy, Result, State, ensure};
 
 use super::entries::pairs_of;
 use super::intervals::ConfidenceBox;
+
+/// The most steps of arithmetic that the bounds of all states may take, for a learner that plans with them.
+pub const BOUND_WORK: usize = 1 << 32;
+
+/// About how many steps of arithmetic the upper bounds of all states take: each takes a pass over the
+/// layers before its own, in which the last is one column.
+pub fn bound_work(layout: &Layout) -> f64 {
+    let (mut before, mut work) = (0.0, 0.0);
+    for layer in 1..layout.horizon() {
+        let (pairs, width) =
+            (pairs_of(layout, layer - 1).len() as f64, layout.layer(layer).len() as f64);
+        work += width * (before + pairs);
+        before += pairs * width;
+    }
+    work
+}
 
 impl ConfidenceBox {
     /// For each state, the greatest chance that `policy` visits it under any kernel in the box.
@@ -128,7 +144,13 @@ impl BoxPasses {
         self.expectations.clear();
         self.expectations.resize(pairs.len(), 0.0);
         let worthless = self.order.iter().rev().take_while(|&&next| values[next] == 0.0).count();
-        for &next in &self.order[..values.len() - worthless] {
+        // Where one state is to be avoided and the others have room for all the slack, it gets its least.
+        let zeros = self.order.iter().take_while(|&&next| values[next] == 0.0).count();
+        let passed = if kernels.is_roomy[layer] && zeros + 1 == values.len() { zeros } else { 0 };
+        if passed > 0 {
+            self.slack.fill(0.0);
+        }
+        for &next in &self.order[passed..values.len() - worthless] {
             let (column, value) = (kernels.entries.column(layer, pairs.len(), next), values[next]);
             let intervals = kernels.least[column.clone()].iter().zip(&kernels.room[column]);
             for ((sum, slack), (&least, &room)) in

@@ -38,6 +38,8 @@ pub struct ConfidenceBox {
     pub(super) room: Vec<f64>,
     /// What each pair's least probabilities leave of 1.
     pub(super) slack: Vec<f64>,
+    /// For each layer, whether every pair's slack fits into its rooms without the largest.
+    pub(super) is_roomy: Vec<bool>,
 }
 
 /// The ends of `centre` ± `width` within [0, 1], as the least and the room above it.
@@ -121,12 +123,19 @@ impl ConfidenceBox {
 
     fn empty(entries: Entries) -> Self {
         let (zeros, pairs) = (vec![0.0; entries.len()], entries.layout().pair_count());
-        Self { entries, least: zeros.clone(), room: zeros, slack: vec![0.0; pairs] }
+        Self {
+            entries,
+            least: zeros.clone(),
+            room: zeros,
+            slack: vec![0.0; pairs],
+            is_roomy: Vec::new(),
+        }
     }
 
     /// Pins the ended states, and finds each pair's slack.
     fn finish(&mut self) {
         let layout = self.entries.layout();
+        self.is_roomy = vec![true; layout.horizon()];
         for row in self.entries.rows() {
             if layout.ended(row.layer) == Some(row.state) {
                 for (next, entry) in row.entries() {
@@ -135,6 +144,11 @@ impl ConfidenceBox {
             }
             let taken: f64 = row.entries().map(|(_, entry)| self.least[entry]).sum();
             self.slack[row.pair] = (1.0 - taken).max(0.0);
+            let rooms = row.entries().map(|(_, entry)| self.room[entry]);
+            let (all, largest) =
+                rooms.fold((0.0, 0.0), |(all, largest), room| (all + room, room.max(largest)));
+            self.is_roomy[row.layer] &=
+                self.slack[row.pair] == 0.0 || all - largest > self.slack[row.pair] + 1e-6;
         }
     }
 

@@ -1,9 +1,10 @@
 //! The confidence box that a learner keeps for its unknown transitions.
 
-use mdp_core::support::LARGEST_RATE;
+use mdp_core::support::{LARGEST_RATE, check_limit};
 use mdp_core::{Episode, Key, Layout, Result, ensure, limits};
 use serde::{Deserialize, Serialize};
 
+use crate::confidence::bounds::{BOUND_WORK, bound_work};
 use crate::confidence::counts::TransitionCounts;
 use crate::confidence::intervals::ConfidenceBox;
 
@@ -31,6 +32,7 @@ pub(super) struct KernelsV1 {
 
 impl Kernels {
     pub(super) fn new(layout: &Layout, scale: f64) -> Result<Self> {
+        check_limit("steps to bound the occupancy of every state", bound_work(layout), BOUND_WORK)?;
         let counts = TransitionCounts::new(layout)?;
         let present = ConfidenceBox::from_counts(&counts, 1, scale)?;
         Ok(Self { counts, present, scale, episodes: 1.0 })

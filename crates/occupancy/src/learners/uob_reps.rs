@@ -1,7 +1,9 @@
 //! The `uob-reps` learner.
 
 use mdp_core::checkpoint::{decode, encode};
-use mdp_core::support::{LARGEST_RATE, RawPolicy, held_for, holding_key, restore_numbers};
+use mdp_core::support::{
+    LARGEST_RATE, RawLearnerKind, RawPolicy, held_for, holding_key, restore_numbers,
+};
 use mdp_core::{
     Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Options, Policy, Random,
     Result, Setting, State, Tuning, TuningRule, ensure,
@@ -49,7 +51,8 @@ pub fn uob_reps() -> LearnerKind {
         .with_key(Key::number("implicit_exploration", 1e-12..=LARGEST_RATE, &gamma))
         .with_key(scale_key(confidence, THEORY.confidence))
         .with_key(holding_key())
-        .with_feedback(Feedback::Losses)
+        .with_mean_scoring()
+.with_feedback(Feedback::Losses)
         .with_stand_ins()
 }
 

@@ -224,6 +224,11 @@ impl Learner for ExploreThenCommit {
         Ok(())
     }
 
+    fn skip(&mut self, number: u64, most: u64, _: &mut Random) -> Option<u64> {
+        let left = self.spell.next.saturating_sub(number);
+        Some(if self.is_exploring() || self.stale { 0 } else { most.min(left) })
+    }
+
     #[inline]
     fn behaviour(&self) -> Behaviour<'_> {
         if self.is_exploring() {

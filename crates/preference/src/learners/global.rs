@@ -83,6 +83,8 @@ struct Global {
     costs: Vec<f64>,
     /// The running sums of the solver's policy in each state, to draw from by bisection.
     cumulative: Vec<f64>,
+    /// Whether a skip has settled that the next episode explores.
+    must_explore: bool,
 }
 
 impl Global {
@@ -102,6 +104,7 @@ impl Global {
             rates: PRACTICAL,
             costs: vec![0.0; setting.layout().pair_count()],
             cumulative: Vec::new(),
+            must_explore: false,
         };
         learner.retune(tuning.episodes(0))?;
         Ok(learner)
@@ -172,7 +175,8 @@ impl Learner for Global {
         if self.tuning.episodes(number) != self.episodes {
             self.retune(self.tuning.episodes(number))?;
         }
-        let explores = random.chance(self.rates.exploration_rate);
+        let explores =
+            std::mem::take(&mut self.must_explore) || random.chance(self.rates.exploration_rate);
         Ok(if explores { DetourNote::draw(&self.detours, random) } else { DetourNote::NONE }
             .written())
     }
@@ -222,6 +226,15 @@ impl Learner for Global {
             })?;
         }
         Ok(())
+    }
+
+    fn skip(&mut self, number: u64, most: u64, random: &mut Random) -> Option<u64> {
+        let is_settled = self.tuning.episodes(number.saturating_add(most)) == self.episodes;
+        let (quiet, most) =
+            (random.failures(self.rates.exploration_rate), if is_settled { most } else { 0 });
+        self.must_explore = quiet < most;
+        self.charges.episodes += quiet.min(most);
+        Some(quiet.min(most))
     }
 
     fn behaviour(&self) -> Behaviour<'_> {

@@ -1,7 +1,7 @@
 //! The `thompson` learner.
 
 use mdp_core::checkpoint::{decode, encode};
-use mdp_core::support::{arg_max, normals};
+use mdp_core::support::{RawLearnerKind, arg_max, normals};
 use mdp_core::{
     Action, Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Options, Random,
     Result, Setting, State, ensure,
@@ -32,7 +32,8 @@ pub fn thompson() -> LearnerKind {
     LearnerKind::new("thompson", Thompson::new)
         .with_summary("Thompson sampling on Bradley–Terry strengths, for a horizon of 1: a baseline that assumes fixed preferences on one scale.")
         .with_key(Key::number("prior_scale", 0.01..=100.0, "The standard deviation of an arm's log-strength before any vote; 0.5 by default."))
-        .with_feedback(Feedback::Duels)
+        .with_mean_scoring()
+.with_feedback(Feedback::Duels)
         .with_overlap()
 }
 

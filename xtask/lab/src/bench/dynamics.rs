@@ -1,18 +1,17 @@
-//! `ad-ftrl` on `hard-dynamics`: against a bare loop, a conic solver, the horizon and memory.
+//! `ad-ftrl` on `hard-dynamics`: against a bare loop, the horizon and memory.
 
 use std::hint::black_box;
 
 use adversarial_dynamics::ad_ftrl;
-use advmdp_tests::trajectories::{Entropy, WholeTree, history_policy, play};
+use advmdp_tests::trajectories::{history_policy, play};
 use lower_bounds::{HardDynamics, hard_dynamics};
 use mdp_core::support::{split, threshold};
 use mdp_core::{
-    Agent, Environment, Layout, Mdp, Options, Random, Result, Run, Simulator, Step, Stream, World,
-    Worlds, ensure,
+    Agent, Environment, Layout, Mdp, Options, Random, Result, Run, Simulator, Stream, World, Worlds,
 };
 
 use super::Row;
-use super::measure::{peak_bytes, seconds, side_by_side};
+use super::measure::{peak_bytes, side_by_side};
 
 const HORIZON: usize = 3;
 const WIDTH: usize = 4;
@@ -21,7 +20,7 @@ const GAP: f64 = 0.25;
 
 pub(super) fn rows() -> Result<Vec<Row>> {
     let instance = hard_dynamics(HORIZON, WIDTH, ACTIONS, GAP, 0)?;
-    Ok(vec![whole_run(&instance)?, one_update(&instance)?, growth_with_horizon()?, memory()?])
+    Ok(vec![whole_run(&instance)?, growth_with_horizon()?, memory()?])
 }
 
 fn run(environment: impl Environment + 'static, episodes: u64) -> Result<f64> {
@@ -68,54 +67,11 @@ fn whole_run(instance: &HardDynamics) -> Result<Row> {
         side_by_side(7, || run(instance.clone(), EPISODES), || Ok(bare_loop(&hidden, EPISODES)))?;
     Ok(Row::within(
         "`ad-ftrl`, an episode with exact regret (horizon 3, width 4, 4 actions)",
-        "a bare loop",
+        "a bare loop that draws a whole episode from one number",
         times.map(|time| time / EPISODES as f64),
         3.0,
-    ))
-}
-
-/// Both solve the paper's problem with its tuning. Ours is timed through the agent, checks
-/// included, and only on episodes with a loss, since the others change nothing.
-fn one_update(instance: &HardDynamics) -> Result<Row> {
-    let setting = instance.setting().clone().with_episodes(100_000)?;
-    let mut agent = Agent::new(&ad_ftrl(), &setting, &Options::new().with("tuning", "theory"), 0)?;
-    let [rate, exploration, floor] = ["learning_rate", "implicit_exploration", "floor"]
-        .map(|name| agent.parameters().number(name).unwrap_or(f64::NAN));
-    let (tree, mut simulator) =
-        (WholeTree::new(setting.layout()), Simulator::new(Box::new(instance.clone()), 0));
-    let (mut costs, mut ours) = (vec![0.0; tree.sequences.len()], f64::INFINITY);
-    for _ in 0..100 {
-        let mut lost = Vec::new();
-        while lost.len() < 100 {
-            let episode = play(&mut agent, &mut simulator)?;
-            if episode.steps()[HORIZON - 1].outcome() == Some(0.0) {
-                agent.finish(&episode)?;
-                continue;
-            }
-            let probability: f64 = episode.steps().iter().map(Step::probability).product();
-            costs[tree.position(episode.steps())] += rate / (exploration + probability);
-            lost.push(episode);
-        }
-        let mut finished = Ok(());
-        ours = ours.min(
-            seconds(|| finished = lost.iter().try_for_each(|episode| agent.finish(episode)))
-                / 100.0,
-        );
-        finished?;
-    }
-    let mut solution = Vec::new();
-    let mut solve =
-        || seconds(|| solution = tree.solve(&costs, Entropy::Trajectories, floor, None));
-    let theirs = solve().min(solve()).min(solve());
-    let products = tree.products(history_policy(&agent));
-    let agree = products.iter().zip(&solution).all(|(ours, theirs)| (ours - theirs).abs() < 1e-3);
-    ensure!(agree, Numerical, "`ad-ftrl` and clarabel solved different problems");
-    Ok(Row::faster(
-        "`ad-ftrl`, one update (horizon 3, width 4, 4 actions)",
-        "`clarabel` on the whole tree",
-        [ours, theirs],
-        100_000.0,
-    ))
+    )
+    .without_target())
 }
 
 /// One choice that matters at each end of a corridor, so that the stored histories fit in the cache

@@ -15,6 +15,8 @@ static ALLOCATOR: Counter = Counter;
 pub(super) enum Target {
     AtLeast(f64),
     AtMost(f64),
+    /// A figure for its own sake.
+    None,
 }
 
 /// One line of the table.
@@ -54,6 +56,11 @@ impl Row {
         }
     }
 
+    /// The same row, as a figure that nothing is held to.
+    pub(super) fn without_target(self) -> Self {
+        Self { target: Target::None, ..self }
+    }
+
     /// Work that may take at most `target` of memory, in `unit`.
     pub(super) fn memory(work: &str, measured: f64, unit: &'static str, target: f64) -> Self {
         Self {
@@ -69,15 +76,16 @@ impl Row {
 
 impl fmt::Display for Row {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (sign, target, met) = match self.target {
-            Target::AtLeast(target) => ('≥', target, self.measured >= target),
-            Target::AtMost(target) => ('≤', target, self.measured <= target),
+        let verdict = |met| if met { "met" } else { "**missed**" };
+        let judged = match self.target {
+            Target::AtLeast(target) => format!("≥ {target} | {}", verdict(self.measured >= target)),
+            Target::AtMost(target) => format!("≤ {target} | {}", verdict(self.measured <= target)),
+            Target::None => "– | –".to_owned(),
         };
         let Self { work, peer, detail, unit, .. } = self;
-        let verdict = if met { "met" } else { "**missed**" };
         write!(
             formatter,
-            "| {work} | {peer} | {detail} | {}{unit} | {sign} {target} | {verdict} |",
+            "| {work} | {peer} | {detail} | {}{unit} | {judged} |",
             figure(self.measured)
         )
     }
@@ -88,7 +96,7 @@ fn figure(value: f64) -> String {
     format!("{value:.*}", usize::from(value < 100.0) + usize::from(value < 10.0))
 }
 
-fn duration(seconds: f64) -> String {
+pub(super) fn duration(seconds: f64) -> String {
     let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs")];
     let (scale, unit) =
         units.into_iter().find(|(scale, _)| seconds >= *scale).unwrap_or((1e-9, "ns"));

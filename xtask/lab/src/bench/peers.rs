@@ -3,22 +3,28 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use advmdp_experiment::Estimate;
 use advmdp_formats::{PreferenceOptions, Ranking, read_preferences};
 use mdp_core::{
-    Error, Layout, Mdp, Options, Random, Result, Run, Stream, TableBuilder, Unrolled, Worlds,
-    ensure,
+    Error, Layout, LearnerKind, Mdp, Options, Random, Result, Run, Stream, TableBuilder, Unrolled,
+    Worlds, ensure,
 };
 use preference::{PreferenceMatrix, duel_world, soft_backup};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::Row;
-use super::measure::{seconds, side_by_side};
+use super::measure::{Target, side_by_side};
 use crate::workspace::{output, root, virtual_environment};
 
 pub(super) fn rows() -> Result<Vec<Row>> {
     let python = install("requirements")?;
-    Ok(vec![taxi(&python)?, duels(&python)?, ratings(&install("ratings")?)?])
+    let mut rows = vec![taxi(&python)?, duels(&python)?];
+    for kind in [preference::double_thompson(), preference::rucb()] {
+        rows.extend(condorcet(&python, &kind)?);
+    }
+    rows.extend([ratings(&install("ratings")?)?, poker(&install("games")?)?]);
+    Ok(rows)
 }
 
 /// The interpreter of a virtual environment that has the peers of this `list`.
@@ -63,23 +69,22 @@ fn taxi(python: &Path) -> Result<Row> {
     let names: Vec<String> = (0..peer.start.len()).map(|state| state.to_string()).collect();
     let (tables, start): (_, Vec<_>) =
         ([table.build()?], names.iter().map(String::as_str).zip(peer.start).collect());
-    let unrolled = Unrolled::new(&tables, &start, HORIZON)?;
-    let solve = || unrolled.mdps()[0].optimum(&unrolled.losses()[0]);
+    let solve = || {
+        let unrolled = Unrolled::new(&tables, &start, HORIZON)?;
+        unrolled.mdps()[0].optimum(&unrolled.losses()[0])
+    };
     let value = -solve()?.value;
     ensure!(
         (value - peer.value).abs() < 1e-9,
         "Taxi is worth {value} here, and {} to the peer",
         peer.value
     );
-    let [ours, unrolling] = side_by_side(20, solve, || Unrolled::new(&tables, &start, HORIZON))?;
-    let mut row = Row::faster(
-        "the optimum of Taxi (500 states, 6 actions, 200 steps)",
+    Ok(Row::faster(
+        "the optimum of Taxi (500 states, 6 actions, 200 steps), unrolling included",
         "pymdptoolbox `FiniteHorizon.run`, sparse",
-        [ours, peer.seconds],
+        [fastest(20, solve)?, peer.seconds],
         5.0,
-    );
-    row.detail += &format!("; unrolling the table first takes {:.1} ms", unrolling * 1e3);
-    Ok(row)
+    ))
 }
 
 fn duels(python: &Path) -> Result<Row> {
@@ -102,14 +107,9 @@ fn duels(python: &Path) -> Result<Row> {
         None,
         |_| Ok(&matrix),
     )?)?;
-    let [ours, _] = side_by_side(
-        5,
-        || {
-            Run::new(Box::new(worlds.clone()), &soft_backup(), &Options::new(), DUELS, 0)?
-                .complete()
-        },
-        || Ok(()),
-    )?;
+    let ours = fastest(5, || {
+        Run::new(Box::new(worlds.clone()), &soft_backup(), &Options::new(), DUELS, 0)?.complete()
+    })?;
     Ok(Row::faster(
         "a duel of `soft-backup` on 16 arms, with exact regret",
         "duelpy `SuccessiveElimination`",
@@ -153,7 +153,85 @@ fn ratings(python: &Path) -> Result<Row> {
     Ok(Row::faster(
         "from a CSV file of 10⁶ votes among 200 arms to ratings with intervals",
         "pandas `read_csv` and evalica `bradley_terry`, with no intervals",
-        [(0..5).map(|_| seconds(rank)).fold(f64::INFINITY, f64::min), peer.seconds],
+        [fastest(5, rank)?, peer.seconds],
         3.0,
+    ))
+}
+
+fn fastest<T>(rounds: usize, work: impl FnMut() -> Result<T>) -> Result<f64> {
+    Ok(side_by_side(rounds, work, || Ok(()))?[0])
+}
+
+/// Six rankers of arXiv's search, from Yue and Joachims, *Beat the Mean Bandit* (2011).
+const ARXIV: [[f64; 6]; 6] = [
+    [0.50, 0.55, 0.55, 0.54, 0.61, 0.61],
+    [0.45, 0.50, 0.55, 0.55, 0.58, 0.60],
+    [0.45, 0.45, 0.50, 0.54, 0.51, 0.56],
+    [0.46, 0.45, 0.46, 0.50, 0.54, 0.50],
+    [0.39, 0.42, 0.49, 0.46, 0.50, 0.51],
+    [0.39, 0.40, 0.44, 0.50, 0.49, 0.50],
+];
+
+/// The speed and the regret of a dueling baseline with its paper's α, beside duelpy's.
+fn condorcet(python: &Path, kind: &LearnerKind) -> Result<[Row; 2]> {
+    const DUELS: u64 = 10_000;
+    #[derive(Deserialize)]
+    struct Answer {
+        seconds: f64,
+        /// The regrets of duelpy as it is, and with the paper's rule put back.
+        shipped: Vec<f64>,
+        mended: Vec<f64>,
+    }
+    let peer: Answer =
+        ask(python, "condorcet", &serde_json::json!([kind.name(), ARXIV, DUELS]).to_string())?;
+    let matrix = PreferenceMatrix::new(6, ARXIV.as_flattened())?;
+    let world = duel_world(&Mdp::uniform(&Layout::grid(1, 1, 36)?)?, None, |_| Ok(&matrix))?;
+    let (worlds, options) = (
+        Worlds::fixed(preference::condorcet_world(&world)?)?,
+        Options::new().with("tuning", "theory"),
+    );
+    let run = |seed| Run::new(Box::new(worlds.clone()), kind, &options, DUELS, seed)?.complete();
+    let ours = Estimate::of(&(0..200).map(run).collect::<Result<Vec<_>>>()?);
+    let [shipped, mended] = [peer.shipped, peer.mended].map(|regrets| Estimate::of(&regrets));
+    let reach = |estimate: Estimate| estimate.high.unwrap_or(f64::NAN) - estimate.mean;
+    let agreement = Row {
+        work: format!("the regret of `{}` after 10⁴ duels of the arXiv rankers", kind.name()),
+        peer: "duelpy, with the paper's rule for the second arm put back".to_owned(),
+        detail: format!("{ours} against {mended}; duelpy as it is has {shipped}"),
+        measured: (ours.mean - mended.mean).abs() / (reach(ours) + reach(mended)),
+        unit: " of the intervals apart",
+        target: Target::AtMost(1.0),
+    };
+    let seconds = [fastest(5, || run(0))? / DUELS as f64, peer.seconds];
+    Ok([
+        agreement,
+        Row::faster(
+            &format!("a duel of `{}` there, with exact regret", kind.name()),
+            "duelpy",
+            seconds,
+            20.0,
+        ),
+    ])
+}
+
+fn poker(python: &Path) -> Result<Row> {
+    const EPISODES: u64 = 2_000_000;
+    let (peer, game) =
+        (ask::<f64>(python, "poker", "200000")?, advmdp_tests::instances::kuhn(|_| [0.5; 2])?);
+    let run = || {
+        Run::new(
+            Box::new(game.clone()),
+            &adversarial_dynamics::ad_ftrl(),
+            &Options::new(),
+            EPISODES,
+            0,
+        )?
+        .complete()
+    };
+    Ok(Row::faster(
+        "an episode of `ad-ftrl` on Kuhn poker against a uniform player, with exact regret",
+        "OpenSpiel's outcome sampling, in C++",
+        [fastest(7, run)? / EPISODES as f64, peer],
+        15.0,
     ))
 }

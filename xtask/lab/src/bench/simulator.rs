@@ -7,7 +7,7 @@ use mdp_core::support::RawWorld;
 use mdp_core::{Environment, Layout, Mdp, Options, Random, Result, Run, Stream, World, Worlds};
 
 use super::Row;
-use super::measure::{peak_bytes, side_by_side};
+use super::measure::{peak_bytes, seconds, side_by_side};
 
 const EPISODES: u64 = 10_000_000;
 
@@ -53,13 +53,13 @@ fn run(environment: impl Environment + 'static, episodes: u64) -> Result<f64> {
 
 /// Draws uniform actions, duels and transitions from the runner's own alias tables, and counts the
 /// wins. It keeps no episode, checks nothing, and finds a pair by one multiplication.
-fn bare_loop(world: &World) -> f64 {
+fn bare_loop(world: &World, episodes: u64) -> f64 {
     let (layout, sampler) = (world.mdp().layout(), world.sampler());
     let (horizon, actions) = black_box((layout.horizon(), layout.max_actions()));
     let (mut choices, mut draws) =
         (Random::new(0, Stream::Learner), Random::new(0, Stream::Environment));
     let mut wins = 0.0;
-    for _ in 0..EPISODES {
+    for _ in 0..episodes {
         let mut pair = choices.below(actions);
         for _ in 1..horizon {
             let next = sampler.next(pair, &mut draws);
@@ -76,7 +76,7 @@ fn against_bare_loop(work: &str, sizes: [usize; 3], rounds: usize, target: f64) 
     let times = side_by_side(
         rounds,
         || run(worlds.clone(), EPISODES),
-        || Ok(bare_loop(&worlds.worlds()[0])),
+        || Ok(bare_loop(&worlds.worlds()[0], EPISODES)),
     )?;
     Ok(Row::within(work, "a bare loop", times.map(|time| time / EPISODES as f64), target))
 }
@@ -89,4 +89,33 @@ fn threads() -> Result<Row> {
     let experiment = Experiment::from_toml(toml, "", &Catalogue::new())?;
     let on = |threads| experiment.run(&RunOptions::new().threads(threads));
     Ok(Row::faster("8 seeds on 2 threads", "1 thread", side_by_side(15, || on(2), || on(1))?, 1.8))
+}
+
+/// A run of 10⁹ episodes takes over a minute without skipping, so each side of those rows is timed once.
+pub(super) fn skipping() -> Result<Vec<Row>> {
+    const LONG: u64 = 1_000_000_000;
+    let worlds = random_preference([5, 8, 6])?;
+    let skipping = |episodes| {
+        let run = Run::new(
+            Box::new(worlds.clone()),
+            &preference::soft_backup(),
+            &Options::new(),
+            episodes,
+            0,
+        )?;
+        run.with_fast_forward()?.complete()
+    };
+    let [fast, plain] = side_by_side(1, || skipping(LONG), || run(worlds.clone(), LONG))?;
+    let bare = seconds(|| bare_loop(&worlds.worlds()[0], LONG));
+    let work = "`soft-backup` with `fast_forward` (horizon 5, width 8, 6 arms, T = 10⁹)";
+    Ok(vec![
+        Row::faster(work, "itself without", [fast, plain], 12.0),
+        Row::faster(work, "a bare loop", [fast, bare], 5.0),
+        Row::within(
+            work,
+            "itself at T = 10⁸",
+            side_by_side(3, || skipping(LONG), || skipping(LONG / 10))?,
+            6.0,
+        ),
+    ])
 }

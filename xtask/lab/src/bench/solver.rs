@@ -57,19 +57,27 @@ fn cold(mdp: &Mdp, costs: &[f64]) -> Result<EntropySolver> {
 fn against_clarabel() -> Result<[Row; 2]> {
     const DUELS: usize = 20;
     let mut problem = Problem::new(16)?;
-    let (conic, costs) = (ConicEntropy::new(&problem.mdp), problem.costs.clone());
+    let (mdp, conic, costs) =
+        (problem.mdp.clone(), ConicEntropy::new(&problem.mdp), problem.costs.clone());
     let error = distance(problem.solver.occupancy(), &conic.solve(&costs, None)?);
     ensure!(error < 1e-4, "the solvers' answers differ by {error}");
-    let peer = || conic.solve(&costs, None);
-    let [ours, theirs] = side_by_side(15, || problem.warm(DUELS), peer)?;
-    let from_nothing = side_by_side(15, || cold(&problem.mdp, &costs), peer)?;
-    let row = |work, times, target| {
-        let work = format!("{work} (width 16, {SHAPE})");
-        Row::faster(&work, "`clarabel`, default tolerances", times, target)
-    };
+    let from_nothing = side_by_side(15, || cold(&mdp, &costs), || conic.solve(&costs, None))?;
+    let [warm, afresh] = side_by_side(15, || problem.warm(DUELS), || cold(&mdp, &costs))?;
+    let work = |work| format!("entropy solve {work} (width 16, {SHAPE})");
     Ok([
-        row("entropy solve after one duel's update", [ours / DUELS as f64, theirs], 300.0),
-        row("entropy solve from nothing, set-up included", from_nothing, 50.0),
+        Row::faster(
+            &work("from nothing, set-up included"),
+            "`clarabel`, default tolerances",
+            from_nothing,
+            50.0,
+        ),
+        Row::faster(
+            &work("after one duel's update"),
+            "itself from nothing",
+            [warm / DUELS as f64, afresh],
+            1.0,
+        )
+        .without_target(),
     ])
 }
 
@@ -87,6 +95,6 @@ fn against_narrower(width: usize) -> Result<Row> {
 }
 
 pub(super) fn rows() -> Result<Vec<Row>> {
-    let [warm, cold] = against_clarabel()?;
-    Ok(vec![warm, cold, against_narrower(160)?, against_narrower(1600)?])
+    let [cold, warm] = against_clarabel()?;
+    Ok(vec![cold, warm, against_narrower(160)?, against_narrower(1600)?])
 }

@@ -84,14 +84,20 @@ pub(super) fn section(lab: &mut Lab) -> Result<Section> {
     Ok(section)
 }
 
+/// With each charge in turn, so that a claim and its control differ in the estimator alone.
 fn estimators(lab: &mut Lab) -> Result<Vec<Claim>> {
-    let claim = |(estimator, is_control)| {
-        let entrant = Entrant::new("policy-optimization").with("estimator", estimator);
-        let share = lab.share(&estimator_instance(), &entrant, ESTIMATOR_EPISODES, SEEDS)?;
-        let statement = format!("{entrant}: learns (regret ÷ `uniform`'s)");
-        Ok(Claim::new(statement, share, Limit::AtMost(0.25)).control_if(is_control))
-    };
-    [("corrected", false), ("as-published", true)].into_iter().map(claim).collect()
+    let mut claims = Vec::new();
+    for charge in ["one-sided", "two-sided"].into_iter().take(if lab.quick { 1 } else { 2 }) {
+        for (estimator, is_control) in [("corrected", false), ("as-published", true)] {
+            let entrant = Entrant::new("policy-optimization")
+                .with("estimator", estimator)
+                .with("charge", charge);
+            let share = lab.share(&estimator_instance(), &entrant, ESTIMATOR_EPISODES, SEEDS)?;
+            let statement = format!("{entrant}: learns (regret ÷ `uniform`'s)");
+            claims.push(Claim::new(statement, share, Limit::AtMost(0.25)).control_if(is_control));
+        }
+    }
+    Ok(claims)
 }
 
 fn steps() -> Result<Vec<Claim>> {

@@ -10,7 +10,9 @@ use super::page::{Section, table};
 use super::rates::PREFERENCE;
 use super::verdict::{Claim, Limit, shown};
 
-const EPISODES: u64 = 3_000_000;
+const EPISODES: u64 = 20_000_000;
+/// For the wide range of K.
+const LONG_EPISODES: u64 = 300_000_000;
 /// For `practical` tuning, which learns sooner.
 const PRACTICAL_EPISODES: u64 = 500_000;
 const BASE: Ladder = Ladder { gaps: 2, ..PREFERENCE };
@@ -34,6 +36,8 @@ const ARMS: Series = Series {
     size: |ladder| ladder.sizes[2],
     sizes: &[[3, 2, 6], [3, 2, 10], [3, 2, 16]],
 };
+const MANY_ARMS: Series =
+    Series { sizes: &[[3, 2, 6], [3, 2, 12], [3, 2, 24], [3, 2, 48]], ..ARMS };
 const HORIZON: Series = Series {
     symbol: "H",
     size: |ladder| ladder.sizes[0],
@@ -110,8 +114,12 @@ pub(super) fn section(lab: &mut Lab) -> Result<Section> {
             series.curve(lab, soft.clone().theory(), EPISODES)?,
             series.curve(lab, global.clone().theory(), EPISODES)?,
         ];
-        section.claims.push(series.claim(&curves[0], "its", soft_backup_bound));
-        section.claims.push(series.claim(&curves[1], "its", global_bound));
+        let idle = series.curve(lab, Entrant::uniform(), EPISODES)?;
+        for (curve, bound) in curves.iter().zip([soft_backup_bound as Bound, global_bound]) {
+            section
+                .claims
+                .push(series.claim(curve, "its", bound).beside(&series.claim(&idle, "its", bound)));
+        }
         if series.symbol == STATES.symbol {
             curves.push(series.curve(lab, soft.clone(), PRACTICAL_EPISODES)?);
             curves.push(series.curve(lab, global.clone(), PRACTICAL_EPISODES)?);
@@ -122,6 +130,13 @@ pub(super) fn section(lab: &mut Lab) -> Result<Section> {
             format!("{} from {} to {}", series.symbol, curves[0].points[0].x, curves[0].last().x);
         section.plot.push(panel(&title, series.symbol, &curves, None));
     }
+    let [wide, idle] = [soft.theory(), Entrant::uniform()]
+        .map(|entrant| MANY_ARMS.curve(lab, entrant, LONG_EPISODES));
+    let (wide, idle) = (wide?, MANY_ARMS.claim(&idle?, "its", soft_backup_bound));
+    let mut claim = MANY_ARMS.claim(&wide, "its", soft_backup_bound).beside(&idle);
+    claim.statement += &format!(", for K from 6 to 48 at T = {}", figure(LONG_EPISODES as f64));
+    section.claims.push(claim);
+    rows.push(row("K, to 48", &wide));
     let control = HORIZON.curve(lab, Entrant::uniform(), PRACTICAL_EPISODES)?;
     section.claims.push(HORIZON.claim(&control, "`global`'s", global_bound).control_if(true));
     section.details = table(&["learner", "size", "slope", "worst gap at each size"], rows);

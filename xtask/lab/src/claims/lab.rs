@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use advmdp_experiment::{Catalogue, Estimate, Experiment, RunOptions, Summary};
-use mdp_core::{Feedback, Result};
+use mdp_core::{Feedback, Objective, Result};
 
 /// A kind of learner with its options.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,11 +35,11 @@ impl Entrant {
         self.options.contains(&("tuning", "theory"))
     }
 
-    /// Every built-in learner for `feedback`, and those that can be denied the transitions again.
+    /// Every built-in learner for `feedback` that doesn't aim at a Condorcet winner, and those that can be denied the transitions again.
     pub(super) fn all(feedback: Feedback) -> Vec<Self> {
         let mut all = Vec::new();
         for kind in Catalogue::new().learners() {
-            if kind.feedback() == Some(feedback) {
+            if kind.feedback() == Some(feedback) && kind.objective() != Some(Objective::Condorcet) {
                 all.push(Self::new(kind.name()));
                 if kind.keys().iter().any(|key| key.name() == "transitions") {
                     all.push(Self::new(kind.name()).with("transitions", "unknown"));
@@ -51,14 +51,19 @@ impl Entrant {
 
     /// Whether it plays only episodes of one step.
     pub(super) fn is_bandit(&self) -> bool {
-        ["dueling-exp3", "thompson", "double-thompson", "rucb", "rex3"]
-            .contains(&self.kind.as_str())
+        ["dueling-exp3", "thompson"].contains(&self.kind.as_str())
     }
 }
 
 impl fmt::Display for Entrant {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let options = self.options.iter().map(|(key, value)| format!("{value} {key}"));
+        let options = self.options.iter().map(|(key, value)| {
+            if value.starts_with(char::is_numeric) {
+                format!("{key} {value}")
+            } else {
+                format!("{value} {key}")
+            }
+        });
         formatter.write_str(&qualified(&self.kind, options))
     }
 }
@@ -163,7 +168,7 @@ impl Lab {
         seeds: usize,
     ) -> Result<Summary> {
         let seeds = Vec::from_iter(self.first_seed..self.first_seed + seeds);
-        let mut toml = format!("episodes = {episodes}\nseeds = {seeds:?}\n");
+        let mut toml = format!("episodes = {episodes}\nseeds = {seeds:?}\nfast_forward = true\n");
         toml += &format!("[environment]\nkind = {:?}\n", instance.kind);
         toml.extend(instance.keys.iter().map(|(key, value)| format!("{key} = {value}\n")));
         toml += &format!("[[learner]]\nkind = {:?}\n", entrant.kind);

@@ -10,6 +10,9 @@ use mdp_core::support::{arg_max, mean};
 use super::lab::{Entrant, Instance, Lab, per_seed};
 use super::verdict::{Claim, Limit};
 
+/// The episodes past which the search for the worst gap starts from the last one.
+const LONG_RUN: u64 = 10_000_000;
+
 /// A hard instance, with the gaps, the values of T and the seeds to try it at.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ladder {
@@ -42,25 +45,11 @@ impl Ladder {
     /// The regrets after `episodes` at the gap where their mean is largest. While that is the
     /// narrowest of several, the grid grows, as stopping there would flatter the learner.
     pub(super) fn worst(&self, lab: &mut Lab, entrant: &Entrant, episodes: u64) -> Result<Point> {
-        // On a hard instance every seed gives uniform play the same regret.
-        let seeds = if *entrant == Entrant::uniform() {
-            2
-        } else if entrant.is_theory() {
-            self.seeds / 2
-        } else {
-            self.seeds
-        };
         let (mut by_gap, mut means) = (Vec::new(), Vec::new());
         loop {
-            let gap = self.gap(by_gap.len() as u32);
-            let regrets = lab.regrets(
-                &Instance::grid(self.kind, self.sizes).with("gap", gap),
-                entrant,
-                episodes,
-                seeds,
-            )?;
-            means.push(mean(&regrets));
-            by_gap.push(Point { x: episodes as f64, gap, regrets });
+            let point = self.point(lab, entrant, episodes, by_gap.len() as u32)?;
+            means.push(mean(&point.regrets));
+            by_gap.push(point);
             let (worst, tried) = (arg_max(&means), means.len());
             if self.gaps == 1 || (tried >= self.gaps as usize && worst + 1 < tried) {
                 return Ok(by_gap.swap_remove(worst));
@@ -68,10 +57,61 @@ impl Ladder {
         }
     }
 
+    fn point(
+        &self,
+        lab: &mut Lab,
+        entrant: &Entrant,
+        episodes: u64,
+        halvings: u32,
+    ) -> Result<Point> {
+        let seeds = match entrant {
+            // On a hard instance every seed gives uniform play the same regret.
+            _ if *entrant == Entrant::uniform() => 2,
+            _ if entrant.is_theory() => self.seeds / 2,
+            _ => self.seeds,
+        };
+        let gap = self.gap(halvings);
+        let regrets = lab.regrets(
+            &Instance::grid(self.kind, self.sizes).with("gap", gap),
+            entrant,
+            episodes,
+            seeds,
+        )?;
+        Ok(Point { x: episodes as f64, gap, regrets })
+    }
+
+    /// The same for long runs: from the gap `near`, it moves until both neighbours have less regret.
+    fn worst_near(
+        &self,
+        lab: &mut Lab,
+        entrant: &Entrant,
+        episodes: u64,
+        near: f64,
+    ) -> Result<Point> {
+        let mut halvings = libm::log2(self.widest_gap / near).round() as u32;
+        let mut worst = self.point(lab, entrant, episodes, halvings)?;
+        for step in [1, -1] {
+            while let Some(next) = halvings.checked_add_signed(step) {
+                let point = self.point(lab, entrant, episodes, next)?;
+                if mean(&point.regrets) <= mean(&worst.regrets) {
+                    break;
+                }
+                (halvings, worst) = (next, point);
+            }
+        }
+        Ok(worst)
+    }
+
     /// The worst regret at each T.
     pub(super) fn climb(&self, lab: &mut Lab, entrant: &Entrant) -> Result<Curve> {
-        let points = self.episodes().into_iter().map(|episodes| self.worst(lab, entrant, episodes));
-        Ok(Curve { entrant: entrant.clone(), points: points.collect::<Result<_>>()? })
+        let mut points: Vec<Point> = Vec::new();
+        for episodes in self.episodes() {
+            points.push(match points.last().filter(|_| episodes > LONG_RUN && self.gaps > 1) {
+                Some(last) => self.worst_near(lab, entrant, episodes, last.gap)?,
+                None => self.worst(lab, entrant, episodes)?,
+            });
+        }
+        Ok(Curve { entrant: entrant.clone(), points })
     }
 
     pub(super) fn seeds_in_words(&self) -> String {

@@ -8,7 +8,7 @@ use mdp_core::{Feedback, Result, ensure};
 use super::lab::{Entrant, Instance, Lab, per_seed};
 use super::ladder::Ladder;
 use super::page::Section;
-use super::rates::{DYNAMICS, LOSS, OPTIMIZERS, PREFERENCE};
+use super::rates::{DYNAMICS, LOSS, OPTIMIZERS, PREFERENCE, SKIPPING, SLOW_SKIPPING};
 use super::verdict::{Claim, Limit};
 
 /// How much gentler than a lower bound's a slope may be.
@@ -17,6 +17,8 @@ const ALLOWANCE: f64 = 0.1;
 const SHORT_LOSS: Ladder = Ladder { first: 100, ..LOSS };
 /// For `dueling-exp3`.
 const ONE_STEP: Ladder = Ladder { sizes: [1, 1, 6], first: 1000, ..PREFERENCE };
+/// For the learners whose regret varies most between seeds.
+const MANY_SEEDS: usize = 48;
 const DYNAMICS_EPISODES: u64 = 300_000;
 
 pub(super) fn bounds(lab: &mut Lab) -> Result<Section> {
@@ -27,29 +29,40 @@ pub(super) fn bounds(lab: &mut Lab) -> Result<Section> {
          Measuring our learners can refute such a bound, but can't prove it.",
         format!(
             "The first two bounds are only orders, so the slope in T may be at most {ALLOWANCE} \
-             below theirs. The instances, gaps and seeds are those above, except that \
-             `open-loop-exp3` has {SHORT_LOSS}. `dueling-exp3` plays one step, which Theorem 2 \
+             below theirs. The instances, gaps and seeds are those above, except that `ucbvi` and `psrl` have {MANY_SEEDS} seeds, `tracker` ends at T = 10⁷, and \
+             `open-loop-exp3` has {SHORT_LOSS}. `dueling-exp3` and `thompson` play one step, which Theorem 2 \
              doesn't cover: {ONE_STEP}. The third bound has a constant, so its level is tested, at \
              T = {}. Each control keeps to a single gap, at which the bound needn't hold.",
             figure(DYNAMICS_EPISODES as f64)
         ),
     );
-    for entrant in Entrant::all(Feedback::Losses) {
-        let ladder = if entrant.kind == "open-loop-exp3" { SHORT_LOSS } else { LOSS };
-        section.claims.push(no_gentler(lab, ladder, &entrant, 0.5)?);
+    let [of_losses, of_duels] = [Feedback::Losses, Feedback::Duels].map(Entrant::all);
+    let idle = no_gentler(lab, LOSS, &Entrant::uniform(), 0.5)?;
+    for entrant in &of_losses {
+        let ladder = match entrant.kind.as_str() {
+            "open-loop-exp3" => SHORT_LOSS,
+            "ucbvi" | "psrl" => Ladder { seeds: MANY_SEEDS, ..LOSS },
+            _ => LOSS,
+        };
+        section.claims.push(no_gentler(lab, ladder, entrant, 0.5)?.beside(&idle));
     }
     let widest = Ladder { gaps: 1, ..LOSS };
     section.claims.push(no_gentler(lab, widest, &Entrant::new("ucbvi"), 0.5)?.control_if(true));
-    for entrant in Entrant::all(Feedback::Duels) {
+    let idle = no_gentler(lab, PREFERENCE, &Entrant::uniform(), 2.0 / 3.0)?;
+    for entrant in &of_duels {
         let ladder = match entrant.kind.as_str() {
             _ if entrant.is_bandit() => ONE_STEP,
-            "policy-optimization" => OPTIMIZERS,
-            _ => PREFERENCE,
+            "policy-optimization" if *entrant == Entrant::new("policy-optimization") => {
+                SLOW_SKIPPING
+            }
+            "policy-optimization" | "tracker" => OPTIMIZERS,
+            _ => SKIPPING,
         };
-        section.claims.push(no_gentler(lab, ladder, &entrant, 2.0 / 3.0)?);
+        section.claims.push(no_gentler(lab, ladder, entrant, 2.0 / 3.0)?.beside(&idle));
     }
-    for entrant in Entrant::all(Feedback::Losses) {
-        section.claims.push(above_bound(lab, DYNAMICS, &entrant)?);
+    let idle = above_bound(lab, DYNAMICS, &Entrant::uniform())?;
+    for entrant in &of_losses {
+        section.claims.push(above_bound(lab, DYNAMICS, entrant)?.beside(&idle));
     }
     let narrow = Ladder { widest_gap: 1e-5, gaps: 1, ..DYNAMICS };
     section.claims.push(above_bound(lab, narrow, &Entrant::new("ad-ftrl"))?.control_if(true));
@@ -88,7 +101,7 @@ pub(super) fn memory(lab: &mut Lab) -> Result<Section> {
          by a constant in each episode (Dyn, Figure 1).",
         format!(
             "`history-example`. The best policy of each class is found exactly. A learner has closed \
-             the gap between them if its regret an episode, over T = {} and {SEEDS} seeds, is at \
+             the gap between them if its regret per episode, over T = {} and {SEEDS} seeds, is at \
              most a tenth of it. The controls are the learners that have no such memory.",
             figure(EPISODES as f64)
         ),
@@ -99,7 +112,7 @@ pub(super) fn memory(lab: &mut Lab) -> Result<Section> {
         worlds.counts(EPISODES).into_iter().zip(worlds.worlds().iter().cloned()).collect();
     let gap = best_markov_policy(&weighted)?.value - best_history_policy(&weighted)?.value;
     section.claims.push(Claim::exact(
-        "The best Markov policy loses 2/5 an episode more than the best with memory".to_owned(),
+        "The best Markov policy loses 2/5 per episode more than the best with memory".to_owned(),
         gap,
         Limit::AtLeast(0.4 - 1e-12),
     ));
@@ -114,7 +127,7 @@ pub(super) fn memory(lab: &mut Lab) -> Result<Section> {
         let entrant = Entrant::new(kind);
         let regrets = lab.regrets(&Instance::new("history-example"), &entrant, EPISODES, SEEDS)?;
         let claim = Claim::new(
-            format!("{entrant}: closes that gap (regret an episode)"),
+            format!("{entrant}: closes that gap (regret per episode)"),
             per_seed(regrets.iter().map(|regret| regret / EPISODES as f64)),
             Limit::AtMost(gap / 10.0),
         );

@@ -92,7 +92,7 @@ pub(super) fn contexts(lab: &mut Lab) -> Result<Section> {
 pub(super) fn baselines(lab: &mut Lab) -> Result<Section> {
     let mut section = Section::new(
         "Baselines for unknown transitions",
-        "`uob-reps` and `dilated-bonus` learn a fixed world, the second only thanks to its bonus. There, regret grows more slowly with `tsallis` than with `entropy`.",
+        "`uob-reps` and `dilated-bonus` learn a fixed world, and on a long river `dilated-bonus` needs its bonus. A best-of-both-worlds regularizer, `tsallis`, should grow more slowly there than `entropy`.",
         format!(
             "The mean share of uniform play's regret at T = 10⁶, over {SEEDS} seeds. The defaults were tuned on other instances. \
              A slope is fitted to each seed's regret at T = 10⁴, 10⁵ and 10⁶."

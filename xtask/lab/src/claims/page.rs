@@ -29,13 +29,15 @@ const METHOD: &str = "\
 A figure is a mean over seeds from 0, ± half of Student's 95% interval. One without ± has no sampling \
 error. A claim holds if its whole interval is within the limit, and does not hold if the whole \
 interval is outside. Otherwise it is undecided. A control is a false claim put through the same \
-measurement, which must refute it.
+measurement, which must refute it. A claim that uniform play meets too, such as a lower bound, says \
+nothing of learning and is counted apart. Every run has `fast_forward`.
 
 A rate is a statement about the worst instance for each T. At one fixed gap a learner can look too \
 good once it has found the optimum, and at the theorem's own gap even guessing shows the theorem's \
 exponent. So each T is a run of its own, at every gap of a grid in which each is half of the last, \
 and the gap with the largest mean regret counts. The grid goes on down for as long as its narrowest \
-gap is the worst. The slope is fitted by least squares on log-log axes to each seed's regrets, at \
+gap is the worst. Past T = 10⁷ the search starts from the last T's gap, and moves until both \
+neighbours have less regret. The slope is fitted by least squares on log-log axes to each seed's regrets, at \
 four values of T that span three decades. `uniform` has the same regret for every seed, and gets two.
 
 The grid can't go above the widest gap that an instance allows. Where that gap is the worst, the \
@@ -96,16 +98,32 @@ pub(super) fn table<S: Borrow<str>>(
 /// The count of verdicts in each section, and every one that is not as expected.
 fn summary(sections: &[(&str, Section)]) -> String {
     let row = |(group, section): &(&str, Section)| {
-        let count = |controls: bool| {
-            let all = || section.claims.iter().filter(|claim| claim.is_control == controls);
+        let count = |controls: bool, easy: bool| {
+            let all = || {
+                section.claims.iter().filter(|claim| {
+                    claim.is_control == controls && (controls || claim.is_easy == easy)
+                })
+            };
             match all().count() {
                 0 => String::new(),
                 of => format!("{} of {of}", all().filter(|claim| claim.is_as_expected()).count()),
             }
         };
-        vec![section.link(), format!("`{group}`"), count(false), count(true)]
+        vec![
+            section.link(),
+            format!("`{group}`"),
+            count(false, false),
+            count(false, true),
+            count(true, false),
+        ]
     };
-    let heads = ["section", "group", "claims that hold", "controls that fail"];
+    let heads = [
+        "section",
+        "group",
+        "claims that hold",
+        "those that `uniform` meets too",
+        "controls that fail",
+    ];
     let mut text = format!("## Summary\n\n{}", table(&heads, sections.iter().map(row)));
     let claims = sections.iter().flat_map(|(_, section)| &section.claims);
     let others: Vec<_> = claims.filter(|claim| !claim.is_as_expected()).map(Claim::cells).collect();

@@ -27,6 +27,10 @@ pub(super) const PREFERENCE: Ladder = Ladder {
     first: 10_000,
     seeds: 8,
 };
+/// For the learners that can skip episodes.
+pub(super) const SKIPPING: Ladder = Ladder { first: 1_000_000, ..PREFERENCE };
+/// For those of them whose episodes are slow.
+pub(super) const SLOW_SKIPPING: Ladder = Ladder { seeds: 4, ..SKIPPING };
 const QUICK_PREFERENCE: Ladder = Ladder { gaps: 3, first: 1000, ..PREFERENCE };
 pub(super) const OPTIMIZERS: Ladder = Ladder { seeds: 4, ..PREFERENCE };
 /// For `theory`, which plans in every episode.
@@ -130,9 +134,12 @@ pub(super) fn few_episodes(lab: &mut Lab) -> Result<Section> {
         ),
     );
     let linear = Limit::AtLeast(0.9);
+    let idle = large.climb(lab, &Entrant::uniform())?.slope_claim("", linear);
     for entrant in entrants(lab, &["ad-ftrl", "ad-md"]) {
         let curve = large.climb(lab, &entrant)?;
-        section.claims.push(curve.slope_claim("is near-linear while T < N (slope)", linear));
+        section
+            .claims
+            .push(curve.slope_claim("is near-linear while T < N (slope)", linear).beside(&idle));
     }
     let control = small.climb(lab, &Entrant::new("ad-ftrl"))?;
     section
@@ -142,7 +149,7 @@ pub(super) fn few_episodes(lab: &mut Lab) -> Result<Section> {
 }
 
 pub(super) fn preference_ladder(lab: &Lab) -> Ladder {
-    if lab.quick { QUICK_PREFERENCE } else { PREFERENCE }
+    if lab.quick { QUICK_PREFERENCE } else { SKIPPING }
 }
 
 pub(super) fn preferences(lab: &mut Lab) -> Result<Section> {
@@ -177,7 +184,8 @@ fn under_bound(lab: &mut Lab, ladder: Ladder, entrant: &Entrant) -> Result<Claim
 pub(super) fn optimizers(lab: &mut Lab) -> Result<Section> {
     let known = Entrant::new("policy-optimization");
     let both = [known.clone(), known.with("transitions", "unknown")];
-    let mut all = curves(lab, OPTIMIZERS, &both)?;
+    let mut all = curves(lab, SLOW_SKIPPING, &both[..1])?;
+    all.insert(1, OPTIMIZERS.climb(lab, &both[1])?);
     for entrant in both {
         all.insert(all.len() - 1, SHORT_OPTIMIZERS.climb(lab, &entrant.theory())?);
     }
@@ -186,7 +194,8 @@ pub(super) fn optimizers(lab: &mut Lab) -> Result<Section> {
         "`policy-optimization` has regret Õ((H⁶SK⁵)^⅓·T^⅔) with known transitions, and \
          Õ((H⁷SK⁵)^⅓·T^⅔) without (Pref, Theorems 4 and 11, leading terms).",
         format!(
-            "{OPTIMIZERS}. `theory` plans again in every episode, so it has a tenth of each T, and \
+            "{SLOW_SKIPPING}. With unknown transitions it learns from every episode and can skip none, so T ends at 10⁷. \
+             `theory` plans again in every episode, so T ends at 10⁶, with \
              {}. {}",
             SHORT_OPTIMIZERS.gaps_in_words(),
             vacuity(SHORT_OPTIMIZERS)

@@ -25,16 +25,23 @@ pub(super) struct Claim {
 
     /// A control is a false claim, which shows that the method can refute one.
     pub(super) is_control: bool,
+    /// Whether it also holds for uniform play, and so says nothing of learning.
+    pub(super) is_easy: bool,
 }
 
 impl Claim {
     pub(super) fn new(statement: String, measured: Estimate, limit: Limit) -> Self {
-        Self { statement, measured, limit, is_control: false }
+        Self { statement, measured, limit, is_control: false, is_easy: false }
     }
 
     /// A claim about a figure that has no sampling error.
     pub(super) fn exact(statement: String, value: f64, limit: Limit) -> Self {
         Self::new(statement, Estimate::of(&[value]), limit)
+    }
+
+    /// Notes whether the same claim holds for uniform play, whose claim is `idle`.
+    pub(super) fn beside(self, idle: &Self) -> Self {
+        Self { is_easy: idle.verdict() == Verdict::Holds, ..self }
     }
 
     pub(super) fn control_if(self, is_control: bool) -> Self {
@@ -63,6 +70,7 @@ impl Claim {
     /// The claim, the measurement, the limit and the verdict, in Markdown.
     pub(super) fn cells(&self) -> Vec<String> {
         let verdict = match (self.verdict(), self.is_control) {
+            (Verdict::Holds, false) if self.is_easy => "holds, as for `uniform`".to_owned(),
             (Verdict::Holds, false) => "holds".to_owned(),
             (Verdict::Fails, false) => "**does not hold**".to_owned(),
             (Verdict::Fails, true) => "fails, as it must".to_owned(),

@@ -4,7 +4,7 @@ mod rates;
 mod regularizer;
 
 use mdp_core::checkpoint::{decode, encode};
-use mdp_core::support::{RawPolicy, dot, holding_key, restore_numbers};
+use mdp_core::support::{RawLearnerKind, RawPolicy, dot, holding_key, restore_numbers};
 use mdp_core::{
     Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Options, Policy, Random,
     Result, Setting, State, TuningRule, ensure, limits,
@@ -46,7 +46,8 @@ pub fn dilated_bonus() -> LearnerKind {
         .with_key(Key::number("bonus_scale", 0.0..=1e6, "The factor on the bonus: 0.3 with `practical`, and 1 with `theory`. 0 turns it off."))
         .with_key(scale_key(CONFIDENCE, 1.0))
         .with_key(holding_key())
-        .with_feedback(Feedback::Losses)
+        .with_mean_scoring()
+.with_feedback(Feedback::Losses)
         .with_stand_ins()
 }
 

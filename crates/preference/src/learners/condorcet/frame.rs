@@ -1,7 +1,7 @@
 //! What `rucb` and `double-thompson` share: wins with confidence bounds, and one pair drawn ahead.
 
 use mdp_core::checkpoint::{decode, encode};
-use mdp_core::support::RawPolicy;
+use mdp_core::support::{RawLearnerKind, RawPolicy};
 use mdp_core::{
     Action, Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Objective, Options,
     Policy, Random, Result, Setting, State, TuningRule, ensure,
@@ -78,6 +78,7 @@ pub(super) fn kind(name: &str, rule: Rule, practical: f64) -> LearnerKind {
     LearnerKind::new(name, move |setting, options| Frame::new(setting, options, rule, practical))
         .with_key(TuningRule::key())
         .with_key(Key::positive("confidence", 100.0, &confidence))
+        .with_mean_scoring()
         .with_feedback(Feedback::Duels)
         .with_objective(Objective::Condorcet)
         .with_overlap()

@@ -1,7 +1,7 @@
 //! The `rex3` learner.
 
 use mdp_core::checkpoint::{decode, encode};
-use mdp_core::support::{RawPolicy, restore_numbers};
+use mdp_core::support::{RawLearnerKind, RawPolicy, restore_numbers};
 use mdp_core::{
     Action, Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Objective, Options,
     Policy, Random, Result, Setting, State, Tuning, TuningRule, ensure, limits,
@@ -32,7 +32,8 @@ pub fn rex3() -> LearnerKind {
         .with_key(TuningRule::key())
         .with_key(Key::positive("learning_rate", 1e6, &eta))
         .with_key(Key::number("exploration_rate", 1e-12..=1.0, &gamma))
-        .with_feedback(Feedback::Duels)
+        .with_mean_scoring()
+.with_feedback(Feedback::Duels)
         .with_objective(Objective::Condorcet)
         .with_stand_ins()
         .with_overlap()

@@ -1,9 +1,9 @@
 //! Q̂, the estimate of the Q-function from one episode.
 
-use mdp_core::{Action, Setting, State, Step, TuningRule};
+use mdp_core::{Action, Layout, Setting, State, Step, TuningRule};
 
 use super::plan::Plan;
-use super::rates::{Keys, Variant, inverse};
+use super::rates::{Keys, Sides, Variant, inverse};
 use crate::estimate::estimators::{one_sided, two_sided};
 use crate::learners::notes::ExploredNote;
 use crate::model::pair::{Arm, Pair};
@@ -43,7 +43,7 @@ impl Visit {
 pub(super) struct Estimator {
     arms: usize,
     ended_loss: f64,
-    known: bool,
+    pub(super) known: bool,
     as_published: bool,
     two_sided: bool,
 }
@@ -55,8 +55,16 @@ impl Estimator {
             ended_loss: setting.ended_loss(),
             known: keys.transitions.is_known(),
             as_published: keys.estimator == Variant::AsPublished,
-            two_sided: keys.tuning != TuningRule::Theory,
+            two_sided: keys.charge.map_or(
+                keys.tuning != TuningRule::Theory && keys.estimator != Variant::AsPublished,
+                |sides| sides == Sides::TwoSided,
+            ),
         }
+    }
+
+    /// Whether an episode with no uniform pair teaches nothing. It does teach transitions, or an ending's loss.
+    pub(super) fn learns_only_by_exploring(&self, layout: &Layout) -> bool {
+        self.known && (self.ended_loss == 0.0 || layout.ended(layout.horizon() - 1).is_none())
     }
 
     pub(super) fn name(&self) -> &'static str {
@@ -125,15 +133,18 @@ impl Estimator {
         let chance = plan.rates.exploration_rate / actions;
         // Equation (6): a pair's ℓ̂ is the mean of its two arms' charges.
         let (arm, charge) = one_sided(pair, outcome, arms, chance);
-        if self.as_published {
-            let sides = if pair.right == arm { 2.0 } else { 1.0 };
-            return credit(visit.action, actions * sides * charge / 2.0);
-        }
         let charges = if self.two_sided {
             two_sided(pair, outcome, arms, chance)
         } else {
             [(arm, charge), (arm, 0.0)]
         };
+        if self.as_published {
+            let sides = |arm| f64::from(pair.left == arm) + f64::from(pair.right == arm);
+            return credit(
+                visit.action,
+                charges.iter().map(|&(arm, charge)| actions * sides(arm) * charge / 2.0).sum(),
+            );
+        }
         let mut mean = 0.0;
         for (arm, charge) in charges.into_iter().filter(|&(_, charge)| charge > 0.0) {
             for other in (0..arms).map(Arm::new) {

@@ -14,10 +14,12 @@ use mdp_core::{
     Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Objective, Options, Random,
     Result, Setting, State, Tuning, TuningRule, ensure,
 };
+use occupancy::support::{BOUND_WORK, bound_work};
 
 use super::v1;
 use crate::estimate::charges::{Charges, Sizes};
 use crate::estimate::estimators::two_sided;
+use crate::learners::cue::Cue;
 use crate::learners::keys;
 use crate::learners::plans::Plans;
 use crate::model::pair::Pair;
@@ -48,7 +50,7 @@ const LARGEST_TOTAL: f64 = 1e250;
 /// This Q̂ has the means that the paper's Lemmas 7 and 12 state. **The printed one, equations (7)
 /// and (40), does not**: it reads ℓ̂ only at the pair that was played, so it favours a strong arm
 /// against a weak one, and its regret is linear. `estimator = "as-published"` selects it, with
-/// the one-sided charge under either tuning.
+/// the one-sided charge unless `charge` says otherwise.
 ///
 /// `theory` takes ℓ̂ from the paper's [`one_sided`](crate::estimators::one_sided) charge, and plans
 /// for every episode. `practical` takes it from [`two_sided`], which has the same mean and less
@@ -67,6 +69,11 @@ pub fn policy_optimization() -> LearnerKind {
             "estimator",
             &["corrected", "as-published"],
             "The estimate of Q: `corrected` (the default), or the paper's printed one, which is biased.",
+        ))
+        .with_key(Key::choice(
+            "charge",
+            &["two-sided", "one-sided"],
+            "Which arms of a duel are charged. By default both, but with `theory` or `as-published` only the left one.",
         ))
         .with_key(keys::learning_rate())
         .with_key(keys::exploration_rate())
@@ -91,6 +98,7 @@ struct PolicyOptimization {
     /// The uniform duels, unweighted. Only the reported Borda scores come from them.
     duels: Charges,
     plans: Plans<Plan>,
+    cue: Cue,
 }
 
 impl PolicyOptimization {
@@ -108,6 +116,7 @@ impl PolicyOptimization {
         Ok(Self {
             estimator: Estimator::new(setting, keys),
             duels: Charges::new(setting),
+            cue: Cue::default(),
             plans: Plans::new(plan, Vec::new()),
             formulas,
             model,
@@ -134,7 +143,11 @@ impl Learner for PolicyOptimization {
 
     #[inline(always)]
     fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
-        Ok(self.plans.of(episode)?.choose(state, random))
+        let plan = self.plans.of(episode)?;
+        Ok(match self.cue.next(episode) {
+            None => plan.choose(state, random),
+            Some(explores) => plan.choose_given(explores, state, random),
+        })
     }
 
     #[inline]
@@ -160,6 +173,21 @@ impl Learner for PolicyOptimization {
         Ok(())
     }
 
+    fn skip(&mut self, number: u64, most: u64, random: &mut Random) -> Option<u64> {
+        let Plan { assessment, rates, policy, .. } = &mut self.plans.current;
+        (rates.batch > 1 && self.estimator.learns_only_by_exploring(policy.layout()))
+            .then_some(())?;
+        let left = (assessment.first + rates.batch).saturating_sub(number);
+        let skipped = self.cue.skip(
+            rates.exploration_rate,
+            policy.layout().horizon(),
+            most.min(left),
+            random,
+        );
+        assessment.owed += skipped;
+        Some(skipped)
+    }
+
     #[inline(always)]
     fn behaviour(&self) -> Behaviour<'_> {
         Behaviour::Markov(&self.plans.current.policy)
@@ -174,7 +202,10 @@ impl Learner for PolicyOptimization {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.estimator.warning().into_iter().chain(self.formulas.warnings()).collect()
+        let work = bound_work(self.plans.current.policy.layout());
+        let is_slow = !self.estimator.known && work > BOUND_WORK as f64;
+        let slow = is_slow.then(|| format!("each plan takes about {work:.0e} steps, so the run will be very slow; raise `batch`, or use `tracker`"));
+        self.estimator.warning().into_iter().chain(self.formulas.warnings()).chain(slow).collect()
     }
 
     fn save(&self) -> Result<Option<Vec<u8>>> {

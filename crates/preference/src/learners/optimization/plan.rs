@@ -6,6 +6,7 @@ use mdp_core::{Action, Choice, Layout, Policy, Random, Result, State, ensure, li
 use super::assessment::Assessment;
 use super::model::Model;
 use super::rates::Rates;
+use crate::learners::cue::quiet;
 use crate::learners::notes::{ExploredNote, PlanNote};
 use crate::learners::plans::Batch;
 use crate::learners::v1;
@@ -101,6 +102,17 @@ impl Plan {
         let explores = drawn == probabilities.len();
         let action = if explores { random.below(drawn) } else { drawn };
         ExploredNote(explores).on(Choice::new(Action::new(action), probabilities[action]))
+    }
+
+    /// A step that is known to explore, or known not to. An ended state has nothing to explore.
+    #[inline(never)]
+    pub(super) fn choose_given(&self, explores: bool, state: State, random: &mut Random) -> Choice {
+        let probabilities = self.policy.at(state);
+        if !explores || probabilities.len() == 1 {
+            return quiet(|| self.choose(state, random));
+        }
+        let action = random.below(probabilities.len());
+        ExploredNote(true).on(Choice::new(Action::new(action), probabilities[action]))
     }
 
     /// Takes M from `totals`, once for each episode that is owed it.

@@ -21,6 +21,7 @@ pub(super) struct Keys {
     pub(super) transitions: Transitions,
     #[serde(default)]
     pub(super) estimator: Variant,
+    pub(super) charge: Option<Sides>,
     learning_rate: Option<f64>,
     exploration_rate: Option<f64>,
     implicit_exploration: Option<f64>,
@@ -174,4 +175,12 @@ impl Formulas {
 #[inline]
 pub(super) fn inverse(chance: f64) -> f64 {
     if chance > 1e-200 { 1.0 / chance } else { 0.0 }
+}
+
+/// The value of the `charge` key.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Sides {
+    TwoSided,
+    OneSided,
 }

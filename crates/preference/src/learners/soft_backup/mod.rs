@@ -15,6 +15,7 @@ use super::notes::ChanceNote;
 use super::v1;
 use crate::estimate::charges::{Charges, Sizes};
 use crate::estimate::estimators::two_sided;
+use crate::learners::cue::Cue;
 use crate::learners::keys;
 use crate::learners::plans::Plans;
 use crate::model::pair::Pair;
@@ -66,6 +67,7 @@ struct SoftBackup {
     planner: Planner,
     charges: Charges,
     plans: Plans<Plan>,
+    cue: Cue,
 }
 
 impl SoftBackup {
@@ -77,7 +79,7 @@ impl SoftBackup {
         );
         let charges = Charges::new(setting);
         let plan = planner.plan(Inputs { first: 0, charges: charges.clone(), open: 0 });
-        Ok(Self { planner, charges, plans: Plans::new(plan, Vec::new()) })
+        Ok(Self { planner, charges, cue: Cue::default(), plans: Plans::new(plan, Vec::new()) })
     }
 
     #[inline(never)]
@@ -118,7 +120,11 @@ impl Learner for SoftBackup {
 
     #[inline(always)]
     fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
-        Ok(self.plans.of(episode)?.choose(state, random))
+        let plan = self.plans.of(episode)?;
+        Ok(match self.cue.next(episode) {
+            None => plan.choose(state, random),
+            Some(explores) => plan.choose_given(explores, state, random),
+        })
     }
 
     #[inline(always)]
@@ -135,6 +141,19 @@ impl Learner for SoftBackup {
         }
         self.charges.episodes += u64::from(!episode.steps().is_empty());
         Ok(())
+    }
+
+    fn skip(&mut self, number: u64, most: u64, random: &mut Random) -> Option<u64> {
+        let Plan { inputs, rates, policy, .. } = &self.plans.current;
+        let left = rates.batch.saturating_sub(number.saturating_sub(inputs.first));
+        let skipped = self.cue.skip(
+            rates.exploration_rate,
+            policy.layout().horizon(),
+            most.min(left),
+            random,
+        );
+        self.charges.episodes += skipped;
+        Some(skipped)
     }
 
     #[inline(always)]

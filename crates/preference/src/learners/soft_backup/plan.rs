@@ -6,6 +6,7 @@ use mdp_core::{Action, Choice, Layout, Policy, Random, State};
 use super::backup::Weights;
 use super::rates::Rates;
 use crate::estimate::charges::Charges;
+use crate::learners::cue::quiet;
 use crate::learners::notes::{ChanceNote, PlanNote};
 use crate::learners::plans::Batch;
 
@@ -115,15 +116,35 @@ impl Plan {
         if random.bits() < play.threshold {
             return Choice::new(Action::new(play.favourite as usize), play.probability);
         }
-        let probabilities = self.policy.at(state);
-        let choice = |action: usize| Choice::new(Action::new(action), probabilities[action]);
         match self.draws.tables.draw(play.others, random.bits()) {
-            EXPLORE => {
-                self.explored = true;
-                ChanceNote(self.chances[state.index()])
-                    .on(choice(random.below(probabilities.len())))
+            EXPLORE => self.explore(state, random),
+            action => {
+                Choice::new(Action::new(action as usize), self.policy.at(state)[action as usize])
             }
-            action => choice(action as usize),
+        }
+    }
+
+    #[inline]
+    fn explore(&mut self, state: State, random: &mut Random) -> Choice {
+        let (probabilities, note) =
+            (self.policy.at(state), ChanceNote(self.chances[state.index()]));
+        let action = random.below(probabilities.len());
+        self.explored = true;
+        note.on(Choice::new(Action::new(action), probabilities[action]))
+    }
+
+    /// A step that is known to explore, or known not to. An ended state has nothing to explore.
+    #[inline(never)]
+    pub(super) fn choose_given(
+        &mut self,
+        explores: bool,
+        state: State,
+        random: &mut Random,
+    ) -> Choice {
+        if explores && self.policy.at(state).len() > 1 {
+            self.explore(state, random)
+        } else {
+            quiet(|| self.choose(state, random))
         }
     }
 }

@@ -5,6 +5,7 @@ mod moves;
 mod pools;
 
 use mdp_core::checkpoint::{decode, encode};
+use mdp_core::support::RawLearnerKind;
 use mdp_core::{
     Action, Behaviour, Choice, Episode, Feedback, Key, Learner, LearnerKind, Objective, Options,
     Passes, Random, Result, Setting, State, ensure, limits,
@@ -46,7 +47,8 @@ pub fn tracker() -> LearnerKind {
             "pool",
             "Which states share their votes: `names` (the default) for one named state at different steps, `none`, `all`, or further groups of names such as `\"home, search; cart, pay\"`.",
         ))
-        .with_feedback(Feedback::Duels)
+        .with_mean_scoring()
+.with_feedback(Feedback::Duels)
 .with_objective(Objective::Borda)
         .with_transitions(|options| options.parse().is_ok_and(|keys: Keys| keys.transitions.is_known()))
         .with_overlap()

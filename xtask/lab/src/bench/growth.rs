@@ -1,0 +1,200 @@
+//! How time and memory grow with each dimension of a job, against the powers on the limits page.
+
+use advmdp_experiment::{Catalogue, Experiment, RunOptions};
+use advmdp_formats::{PreferenceOptions, Ranking, read_mdp, read_preferences};
+use mdp_core::{
+    Agent, Error, Feedback, Layout, LearnerKind, Options, Random, Result, Setting, Stream,
+};
+
+use super::measure::{duration, peak_bytes, side_by_side};
+use crate::workspace::root;
+
+/// A larger job misses the caches more often, so a power may pass its limit by log₁₀ 2.
+const CACHES: f64 = 0.3;
+
+pub(super) const OPENING: &str = "\
+Each job runs at a usual size, and then with one dimension ten times as large. A cell has the power of \
+that dimension in the time and in the peak memory, and after them the most that \
+[the limits page](limits.md#growth) allows. A larger job misses the caches more often, so a power counts as \
+too high only if it is over that by 0.3, which is a factor of 2.";
+
+type Job = Box<dyn Fn() -> Result<()>>;
+
+/// The powers that the limits page gives for the job called `name`, by dimension.
+fn stated(name: &str) -> Result<Vec<f64>> {
+    let page = std::fs::read_to_string(root().join("docs/limits.md"))?;
+    let mut rows = page
+        .lines()
+        .skip_while(|line| *line != "## Growth")
+        .filter_map(|line| line.strip_prefix("| ")?.split_once(" | "));
+    let missing = || Error::invalid(format!("the limits page gives no powers for {name}"));
+    let (_, cells) =
+        rows.find(|row| row.0.split(", ").any(|listed| listed == name)).ok_or_else(missing)?;
+    Ok(cells.split('|').filter_map(|cell| cell.split_whitespace().next()?.parse().ok()).collect())
+}
+
+/// One line of the table. A dimension of size 1 is one that the job doesn't have.
+fn row<const N: usize>(
+    name: &str,
+    usual: [(&str, usize); N],
+    job: impl Fn([usize; N]) -> Job,
+) -> Result<String> {
+    let (sizes, limits) = (usual.map(|dimension| dimension.1), stated(name)?);
+    let (small, mut cells, mut is_met) = (job(sizes), Vec::new(), limits.len() == N);
+    let mut fastest = f64::INFINITY;
+    for (at, limit) in limits.into_iter().enumerate().take(N).filter(|limit| sizes[limit.0] > 1) {
+        let large =
+            job(std::array::from_fn(|other| sizes[other] * if other == at { 10 } else { 1 }));
+        let [long, short] = side_by_side(3, &large, &small)?;
+        let powers = [long / short, peak_bytes(&large).1 / peak_bytes(&small).1].map(libm::log10);
+        is_met &= powers.iter().all(|&power| power <= limit + CACHES);
+        fastest = fastest.min(short);
+        cells.push(format!(
+            "{} {}: {:.1}, {:.1} (≤ {limit})",
+            usual[at].0, sizes[at], powers[0], powers[1]
+        ));
+    }
+    let verdict = if is_met { "met" } else { "**missed**" };
+    let line = format!("| {name} | {} | {} | {verdict} |\n", duration(fastest), cells.join("; "));
+    print!("{line}");
+    Ok(line)
+}
+
+fn experiment(toml: String) -> Job {
+    Box::new(move || {
+        Experiment::from_toml(&toml, "", &Catalogue::new())?
+            .run(&RunOptions::new().threads(1))
+            .map(drop)
+    })
+}
+
+fn learner(kind: &LearnerKind, keys: &str) -> Result<String> {
+    let is_duels = kind.feedback() == Some(Feedback::Duels);
+    let two_steps = Setting::known_transitions(
+        &mdp_core::Mdp::uniform(&Layout::grid(2, 1, 4)?)?,
+        kind.feedback().unwrap_or(Feedback::Losses),
+    )?;
+    let steps = if Agent::new(kind, &two_steps, &Options::new(), 0).is_ok() { 4 } else { 1 };
+    let (environment, choices) =
+        if is_duels { ("random-preference", "arms") } else { ("random-loss", "actions") };
+    let name = format!(
+        "`{}`{}",
+        kind.name(),
+        if keys.is_empty() { "" } else { " with unknown transitions" }
+    );
+    row(
+        &name,
+        [("episodes", 5000), ("horizon", steps), ("width", steps), (choices, 4)],
+        |[episodes, horizon, width, count]| {
+            experiment(format!(
+            "episodes = {episodes}\nseeds = 1\nlearner = [{{ kind = '{}'{keys} }}]
+            environment = {{ kind = '{environment}', horizon = {horizon}, width = {width}, {choices} = {count} }}",
+            kind.name()
+        ))
+        },
+    )
+}
+
+/// `count` lines after `head`, each from seeded draws.
+fn text(head: &str, count: usize, mut line: impl FnMut(usize, &mut Random) -> String) -> String {
+    let random = &mut Random::new(0, Stream::Instance);
+    (0..count).fold(head.to_owned(), |text, number| text + &line(number, random) + "\n")
+}
+
+fn duel(arms: usize, random: &mut Random) -> (usize, usize, &'static str) {
+    let left = random.below(arms);
+    (left, (left + 1 + random.below(arms - 1)) % arms, ["left", "right"][random.below(2)])
+}
+
+fn log([rows, arms]: [usize; 2]) -> String {
+    text("left,right,winner,time\n", rows, |time, random| {
+        let (left, right, winner) = duel(arms, random);
+        format!("a{left},a{right},{winner},{time}")
+    })
+}
+
+fn reading(text: String, options: PreferenceOptions) -> Job {
+    Box::new(move || read_preferences(text.as_bytes(), &options).map(drop))
+}
+
+fn readers() -> Result<String> {
+    let (plain, of_log) = (PreferenceOptions::new, [("rows", 20_000), ("arms", 30)]);
+    let json = |[rows, arms]: [usize; 2]| {
+        text("", rows, |_, random| {
+            let (left, right, winner) = duel(arms, random);
+            format!(r#"{{"left": "a{left}", "right": "a{right}", "winner": "{winner}"}}"#)
+        })
+    };
+    let ballots = |[count, items]: [usize; 2]| {
+        text(&format!("# NUMBER ALTERNATIVES: {items}\n"), count, |_, random| {
+            let first = random.below(items);
+            format!(
+                "1: {}",
+                Vec::from_iter((0..5).map(|place| (1 + (first + 7 * place) % items).to_string()))
+                    .join(",")
+            )
+        })
+    };
+    let last = PreferenceOptions::from_options(&Options::new().with("unranked", "last"))?;
+    let ranking = |sizes| -> Job {
+        let text = log(sizes);
+        Box::new(move || {
+            Ranking::new(&read_preferences(text.as_bytes(), &plain())?, &plain(), None).map(drop)
+        })
+    };
+    let table = |[states, actions]: [usize; 2]| -> Job {
+        let text =
+            text("state,action,next_state,probability,loss\n", states * actions, |pair, random| {
+                format!(
+                    "s{},a{},s{},1,{}",
+                    pair / actions,
+                    pair % actions,
+                    random.below(states),
+                    random.uniform()
+                )
+            });
+        Box::new(move || read_mdp(text.as_bytes()).map(drop))
+    };
+    let of_ballots = [("ballots", 2000), ("items", 100)];
+    Ok([
+        row("a log in CSV", of_log, |sizes| reading(log(sizes), plain()))?,
+        row("a log in JSON", of_log, |sizes| reading(json(sizes), plain()))?,
+        row("ballots", of_ballots, |sizes| reading(ballots(sizes), plain()))?,
+        row("ballots with `unranked`", of_ballots, |sizes| reading(ballots(sizes), last.clone()))?,
+        row("a matrix", [("arms", 50)], |[arms]| {
+            reading(text("", arms, |_, _| vec!["0.5"; arms].join(",")), plain())
+        })?,
+        row("an MDP's table", [("states", 2000), ("actions", 4)], table)?,
+        row("`rank`", of_log, ranking)?,
+    ]
+    .concat())
+}
+
+fn schedule(schedule: &str) -> Result<String> {
+    let votes = log([20_000, 4]);
+    row(
+        &format!("`schedule = \"{schedule}\"`"),
+        [("episodes", 100_000), ("worlds", 100)],
+        |[episodes, worlds]| {
+            experiment(format!(
+                "episodes = {episodes}\nseeds = 1\nlearner = [{{ kind = 'tracker' }}]
+            [environment]\nkind = 'files'\nschedule = '{schedule}'
+            [[environment.world]]\nwindows = {worlds}\npreferences.text = '''{votes}'''"
+            ))
+        },
+    )
+}
+
+pub(super) fn table() -> Result<String> {
+    let mut table = "| job | at the usual size | each dimension's usual size: powers in time and memory | verdict |\n|---|---|---|---|\n".to_owned();
+    for kind in Catalogue::new().learners() {
+        table += &learner(kind, "")?;
+        if kind.keys().iter().any(|key| key.name() == "transitions") {
+            table += &learner(kind, ", transitions = 'unknown'")?;
+        }
+    }
+    table += &readers()?;
+    ["phases", "cycle", "random"]
+        .into_iter()
+        .try_fold(table, |table, name| Ok(table + &schedule(name)?))
+}
