@@ -13,6 +13,7 @@ use super::notes::{ChanceNote, DetourNote};
 use super::v1;
 use crate::estimate::charges::{Charges, Sizes};
 use crate::estimate::estimators::one_sided;
+use crate::learners::cumulative::Cumulative;
 use crate::learners::keys;
 use crate::model::pair::Pair;
 
@@ -81,8 +82,7 @@ struct Global {
     episodes: f64,
     rates: Rates,
     costs: Vec<f64>,
-    /// The running sums of the solver's policy in each state, to draw from by bisection.
-    cumulative: Vec<f64>,
+    draws: Cumulative,
     /// Whether a skip has settled that the next episode explores.
     must_explore: bool,
 }
@@ -103,7 +103,7 @@ impl Global {
             episodes: 0.0,
             rates: PRACTICAL,
             costs: vec![0.0; setting.layout().pair_count()],
-            cumulative: Vec::new(),
+            draws: Cumulative::default(),
             must_explore: false,
         };
         learner.retune(tuning.episodes(0))?;
@@ -142,70 +142,9 @@ impl Global {
         Ok(())
     }
 
-    /// Equation (4).
-    fn solve(&mut self, learning_rate: f64) -> Result<()> {
-        self.costs.fill(0.0);
-        for state in self.layout.states() {
-            self.charges.add_losses(
-                state,
-                learning_rate,
-                self.ended_loss,
-                &mut self.costs[self.layout.pairs(state)],
-            );
-        }
-        self.solver.solve(&self.costs)?;
-        self.accumulate();
-        Ok(())
-    }
-
-    fn accumulate(&mut self) {
-        self.cumulative.clear();
-        for state in self.layout.states() {
-            let mut sum = 0.0;
-            self.cumulative.extend(self.solver.policy().at(state).iter().map(|probability| {
-                sum += probability;
-                sum
-            }));
-        }
-    }
-}
-
-impl Learner for Global {
-    fn begin(&mut self, number: u64, random: &mut Random) -> Result<u64> {
-        if self.tuning.episodes(number) != self.episodes {
-            self.retune(self.tuning.episodes(number))?;
-        }
-        let explores =
-            std::mem::take(&mut self.must_explore) || random.chance(self.rates.exploration_rate);
-        Ok(if explores { DetourNote::draw(&self.detours, random) } else { DetourNote::NONE }
-            .written())
-    }
-
-    /// The note at the target is the pair's chance, under the γ that the episode began with.
-    fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
-        if let Some(detour) = DetourNote::read(episode, &self.detours) {
-            if let Some(action) = detour.action(state) {
-                return Ok(Choice::new(action, 1.0));
-            }
-            if state == detour.target() {
-                let episodes = self.tuning.episodes(episode.number());
-                let rates =
-                    if episodes == self.episodes { self.rates } else { self.rates_for(episodes) };
-                let actions = self.layout.action_count(state);
-                let chance =
-                    pair_chance(rates.exploration_rate, &self.detours, detour, self.charges.arms());
-                return Ok(ChanceNote(chance)
-                    .on(Choice::new(Action::new(random.below(actions)), 1.0 / actions as f64)));
-            }
-        }
-        let (pairs, policy) = (self.layout.pairs(state), self.solver.policy());
-        let draw = random.uniform() * self.cumulative[pairs.end - 1];
-        let action =
-            self.cumulative[pairs.start..pairs.end - 1].partition_point(|&sum| sum <= draw);
-        Ok(Choice::new(Action::new(action), policy.probabilities()[pairs.start + action]))
-    }
-
-    fn learn(&mut self, episode: &Episode) -> Result<()> {
+    /// Learns from an episode that explored.
+    #[inline(never)]
+    fn charge(&mut self, episode: &Episode) -> Result<()> {
         ChanceNote::check(episode)?;
         let (arms, counted) = (self.charges.arms(), u64::from(!episode.steps().is_empty()));
         self.charges.episodes += counted;
@@ -228,6 +167,67 @@ impl Learner for Global {
         Ok(())
     }
 
+    /// Equation (4).
+    fn solve(&mut self, learning_rate: f64) -> Result<()> {
+        self.costs.fill(0.0);
+        for state in self.layout.states() {
+            self.charges.add_losses(
+                state,
+                learning_rate,
+                self.ended_loss,
+                &mut self.costs[self.layout.pairs(state)],
+            );
+        }
+        self.solver.solve(&self.costs)?;
+        self.draws.set(self.solver.policy());
+        Ok(())
+    }
+}
+
+impl Learner for Global {
+    #[inline(always)]
+    fn begin(&mut self, number: u64, random: &mut Random) -> Result<u64> {
+        if self.tuning.episodes(number) != self.episodes {
+            self.retune(self.tuning.episodes(number))?;
+        }
+        let explores =
+            std::mem::take(&mut self.must_explore) || random.chance(self.rates.exploration_rate);
+        Ok(if explores { DetourNote::draw(&self.detours, random) } else { DetourNote::NONE }
+            .written())
+    }
+
+    /// The note at the target is the pair's chance, under the γ that the episode began with.
+    #[inline(always)]
+    fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
+        if let Some(detour) = DetourNote::read(episode, &self.detours) {
+            if let Some(action) = detour.action(state) {
+                return Ok(Choice::new(action, 1.0));
+            }
+            if state == detour.target() {
+                let episodes = self.tuning.episodes(episode.number());
+                let rates =
+                    if episodes == self.episodes { self.rates } else { self.rates_for(episodes) };
+                let actions = self.layout.action_count(state);
+                let chance =
+                    pair_chance(rates.exploration_rate, &self.detours, detour, self.charges.arms());
+                return Ok(ChanceNote(chance)
+                    .on(Choice::new(Action::new(random.below(actions)), 1.0 / actions as f64)));
+            }
+        }
+        let (pairs, policy) = (self.layout.pairs(state), self.solver.policy());
+        let action = self.draws.draw(state, pairs.clone(), random);
+        Ok(Choice::new(Action::new(action), policy.probabilities()[pairs.start + action]))
+    }
+
+    #[inline(always)]
+    fn learn(&mut self, episode: &Episode) -> Result<()> {
+        if episode.steps().iter().any(|step| ChanceNote::read(step).is_some()) {
+            return self.charge(episode);
+        }
+        self.charges.episodes += u64::from(!episode.steps().is_empty());
+        Ok(())
+    }
+
     fn skip(&mut self, number: u64, most: u64, random: &mut Random) -> Option<u64> {
         let is_settled = self.tuning.episodes(number.saturating_add(most)) == self.episodes;
         let (quiet, most) =
@@ -237,6 +237,7 @@ impl Learner for Global {
         Some(quiet.min(most))
     }
 
+    #[inline(always)]
     fn behaviour(&self) -> Behaviour<'_> {
         Behaviour::Detours {
             policy: self.solver.policy(),
@@ -284,7 +285,7 @@ impl Learner for Global {
         (self.episodes, self.rates) = (episodes, self.rates_for(episodes));
         self.charges.restore(&charges)?;
         self.solver.restore(&solver)?;
-        self.accumulate();
+        self.draws.set(self.solver.policy());
         Ok(())
     }
 }

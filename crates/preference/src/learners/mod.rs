@@ -3,6 +3,7 @@
 pub(crate) mod all;
 pub(crate) mod condorcet;
 mod cue;
+mod cumulative;
 pub(crate) mod dueling_exp3;
 pub(crate) mod explore_then_commit;
 pub(crate) mod global;

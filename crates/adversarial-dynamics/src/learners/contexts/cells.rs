@@ -16,6 +16,7 @@ pub(super) struct Edge {
 
 /// A context and an action.
 #[derive(Clone, Debug, Default)]
+#[repr(C)] // What every visit touches comes first, and shares the cache's lines.
 pub(super) struct Cell {
     /// Since the last alarm: its visits, the sum of their losses, and of the squares.
     pub(super) visits: u64,
@@ -23,6 +24,8 @@ pub(super) struct Cell {
     pub(super) squares: f64,
     /// The sum of its edges' `recent`.
     pub(super) moves: f64,
+    /// The states of its first edges. No edge leads to state 0.
+    pub(super) heads: [u32; 4],
     pub(super) edges: Vec<Edge>,
     /// The memory test's Σy and its count, as the longer context.
     pub(super) residuals: f64,
@@ -35,6 +38,27 @@ pub(super) struct Cell {
     pub(super) marks: Vec<Vec<f64>>,
     pub(super) last_loss: f64,
     pub(super) hedge: Hedge,
+}
+
+impl Cell {
+    /// Where the edge to `state` is, if there is one. Among the first four, that takes no branch.
+    #[inline]
+    pub(super) fn place(&self, state: u32) -> Option<usize> {
+        let matches =
+            (0..4).fold(0_u32, |matches, at| matches | u32::from(self.heads[at] == state) << at);
+        if matches != 0 {
+            Some(matches.trailing_zeros() as usize)
+        } else {
+            self.edges.iter().position(|edge| edge.state == state)
+        }
+    }
+
+    pub(super) fn add_edge(&mut self, edge: Edge) {
+        if let Some(head) = self.heads.get_mut(self.edges.len()) {
+            *head = edge.state;
+        }
+        self.edges.push(edge);
+    }
 }
 
 /// The hedger's part of a cell.

@@ -116,20 +116,11 @@ impl Level {
             let Some(next) = steps.get(layer + 1).map(|next| next.state().index() as u32) else {
                 break;
             };
-            // Looking at every edge leaves no branch to mispredict.
-            let places = cell.edges.iter().enumerate();
-            let place = places.fold(cell.edges.len(), |place, (at, edge)| {
-                std::hint::select_unpredictable(edge.state == next, at, place)
-            });
-            if place == cell.edges.len() {
+            let place = cell.place(next).unwrap_or_else(|| {
                 let context = self.find(layout, &steps[..layer + 2], shallower, may_grow);
-                self.cells[played].edges.push(Edge {
-                    state: next,
-                    context,
-                    recent: 0.0,
-                    ever: 0.0,
-                });
-            }
+                self.cells[played].add_edge(Edge { state: next, context, recent: 0.0, ever: 0.0 });
+                self.cells[played].edges.len() - 1
+            });
             let cell = &mut self.cells[played];
             let edge = &mut cell.edges[place];
             is_due |= edge.recent == 0.0;

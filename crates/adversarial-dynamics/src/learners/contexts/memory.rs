@@ -29,6 +29,9 @@ impl MemoryTest {
         if level.memory >= layer || deeper.is_empty() {
             return None;
         }
+        // Past the first level that holds the whole history, all have the same contexts.
+        let distinct = deeper.len().min(layer.next_power_of_two().ilog2() as usize + 1 - trusted);
+        let deeper = &mut deeper[..distinct];
         let cell = level.cells.get_mut(level.played[layer] as usize)?;
         let (loss, next) = (
             steps[layer].outcome()?,

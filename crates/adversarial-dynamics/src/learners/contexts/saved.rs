@@ -93,6 +93,7 @@ fn restore_cell(CellV1 { visits, counts, sums, edges, held, marks }: CellV1) -> 
         [sum, squares, moves, tested, held_loss, last_loss, count, reach],
         [residuals, charge, excess, guess],
     ) = (counts, sums);
+    let heads = std::array::from_fn(|at| edges.get(at).map_or(0, |edge| edge.0[0]));
     let edges = edges
         .into_iter()
         .map(|([state, context], [recent, ever])| Edge { state, context, recent, ever })
@@ -103,6 +104,7 @@ fn restore_cell(CellV1 { visits, counts, sums, edges, held, marks }: CellV1) -> 
         sum,
         squares,
         moves,
+        heads,
         edges,
         residuals,
         tested,
