@@ -10,4 +10,5 @@ pub mod trajectories;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/live-learners.md")]
 #[doc = include_str!("../../docs/extending.md")]
+#[doc = include_str!("../../docs/planning.md")]
 struct Manual;

@@ -249,3 +249,37 @@ fn a_restored_solver_has_the_same_bits() -> Result<()> {
     assert_eq!(solver.save()?, saved);
     Ok(())
 }
+
+#[test]
+fn a_cost_that_nothing_avoids_changes_no_occupancy() {
+    for (seed, huge) in (0..24).zip([1e10, 1e15, -1e15, 1e19].into_iter().cycle()) {
+        // Every action of one layer risks the last state of the next, by the same chance.
+        let (random, layout) =
+            (&mut Random::new(seed, Stream::Instance), Layout::grid(12, 5, 3).unwrap());
+        let risky = 1 + random.below(9);
+        let mdp = Mdp::new(&layout, |state, _| {
+            let (risk, share) = (
+                if layout.layer_of(state) == risky { 0.125 } else { 0.0 },
+                (1 + random.below(6)) as f64 / 8.0,
+            );
+            vec![(random.below(2), share), (2 + random.below(2), 1.0 - share - risk), (4, risk)]
+        })
+        .unwrap();
+        let mut costs = random_costs(&mdp, 20.0, random);
+        // Another enormous cost, which can be avoided.
+        costs[0] = 1e13;
+        let trap = layout.pairs(layout.layer(risky + 1).next_back().unwrap());
+        let [plain, mixed] = [0.0, huge].map(|cost| {
+            costs[trap.clone()].fill(cost);
+            let mut solver = EntropySolver::new(&mdp).unwrap();
+            solver.solve(&costs).map(|_| solver.occupancy().to_vec()).unwrap()
+        });
+        assert!(distance(&plain, &mixed) < 1e-8, "seed {seed}: {}", distance(&plain, &mixed));
+        costs[trap].fill(1e40);
+        let mut solver = EntropySolver::new(&mdp).unwrap();
+        assert!(
+            solver.solve(&costs).is_err() || distance(&plain, solver.occupancy()) < 1e-8,
+            "seed {seed}"
+        );
+    }
+}

@@ -1,7 +1,9 @@
 //! Linear programs over Ω against dynamic programming, minilp and closed forms.
 
-use advmdp_tests::polytope::{balances, distance, ragged_mdp, random_costs};
+use advmdp_tests::polytope::{balances, distance, ragged_mdp, random_costs, solve_conic};
 use approx::assert_abs_diff_eq;
+use clarabel::algebra::CscMatrix;
+use clarabel::solver::{NonnegativeConeT, ZeroConeT};
 use mdp_core::support::dot;
 use mdp_core::{ErrorKind, Layout, Mdp, Policy, Random, Result, Stream};
 use minilp::{ComparisonOp, OptimizationDirection, Problem, Variable};
@@ -205,6 +207,70 @@ fn bad_and_oversized_programs_are_refused() -> Result<()> {
         (program.minimise(&[0.0, f64::INFINITY]).unwrap_err(), "entry 1 of the costs is inf"),
     ] {
         assert!(error.kind() == ErrorKind::Invalid && error.to_string().contains(words), "{error}");
+    }
+    Ok(())
+}
+
+/// Clarabel's least ⟨q, `costs`⟩ with ⟨q, `fuel`⟩ ≤ `limit`, where the pairs that are `barred` get nothing.
+fn conic_value(
+    mdp: &Mdp,
+    costs: &[f64],
+    (fuel, limit): (&[f64], f64),
+    barred: &[usize],
+) -> Result<f64> {
+    let mut rows = balances(mdp);
+    let unused = (0..costs.len())
+        .filter(|pair| rows.iter().all(|row| row.0.iter().all(|term| term.0 != *pair)));
+    let zeros =
+        Vec::from_iter(unused.chain(barred.iter().copied()).map(|pair| (vec![(pair, 1.0)], 0.0)));
+    rows.extend(zeros);
+    let cones = [ZeroConeT(rows.len()), NonnegativeConeT(1 + costs.len())];
+    rows.push((fuel.iter().copied().enumerate().collect(), limit));
+    rows.extend((0..costs.len()).map(|pair| (vec![(pair, -1.0)], 0.0)));
+    let terms = rows
+        .iter()
+        .enumerate()
+        .flat_map(|(row, terms)| terms.0.iter().map(move |&(pair, value)| (row, pair, value)));
+    let (down, across, values) = terms.collect();
+    let matrix = CscMatrix::new_from_triplets(rows.len(), costs.len(), down, across, values);
+    Ok(dot(
+        costs,
+        &solve_conic(
+            costs,
+            &matrix,
+            &Vec::from_iter(rows.iter().map(|row| row.1)),
+            &cones,
+            Some(1e-12),
+        )?,
+    ))
+}
+
+#[test]
+fn enormous_numbers_hide_no_ordinary_one_and_break_no_budget() -> Result<()> {
+    for seed in 0..12 {
+        let random = &mut Random::new(seed, Stream::Instance);
+        let mdp = Mdp::random(&Layout::grid(5, 4, 3)?, 2, random)?;
+        let [costs, fuel] = [(); 2].map(|()| random_costs(&mdp, 1.0, random));
+        let limit = mdp.optimum(&fuel)?.value + 1.0;
+        let barred = [3 + random.below(12), 15 + random.below(12)];
+        let expected = conic_value(&mdp, &costs, (&fuel, limit), &barred)?;
+        let raised = |plain: &[f64]| {
+            Vec::from_iter(
+                (0..plain.len())
+                    .map(|pair| if barred.contains(&pair) { 1e12 } else { plain[pair] }),
+            )
+        };
+
+        // Two costs that must be avoided, and one that can't be.
+        let mut mixed = raised(&costs);
+        mixed[..3].iter_mut().for_each(|cost| *cost += 1e8);
+        let solution = LinearProgram::new(&mdp)?.budget(&fuel, limit)?.minimise(&mixed)?;
+        assert_abs_diff_eq!(dot(&solution.occupancy, &costs), expected, epsilon = 1e-6);
+
+        match LinearProgram::new(&mdp)?.budget(&raised(&fuel), limit)?.minimise(&costs) {
+            Ok(solution) => assert_abs_diff_eq!(solution.value, expected, epsilon = 1e-6),
+            Err(error) => assert_eq!(error.kind(), ErrorKind::Numerical),
+        }
     }
     Ok(())
 }

@@ -54,9 +54,9 @@ fn its_resolved_experiment_still_runs_and_one_shard_alone_describes_nothing() {
 }
 
 #[test]
-fn a_run_that_release_1_stopped_goes_on_to_the_curves_that_it_would_have_had() {
-    for name in ["duels", "losses"] {
-        let stopped = fixture().with_file_name("stopped-1").join(name);
+fn a_run_that_a_release_stopped_goes_on_to_the_curves_that_it_would_have_had() {
+    for name in ["stopped-1/duels", "stopped-1/losses", "stopped-2/skipping"] {
+        let stopped = fixture().with_file_name(name);
         let copy = tempfile::tempdir().unwrap();
         fs::create_dir(copy.path().join("state")).unwrap();
         for file in fs::read_dir(stopped.join("state")).unwrap().map(Result::unwrap) {

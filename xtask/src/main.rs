@@ -1,6 +1,8 @@
 //! `cargo xtask`: the checks, the benchmarks and the generated pages.
 
 mod imports;
+mod manual;
+mod maths;
 mod python;
 mod rustdoc;
 mod shell;
@@ -14,16 +16,17 @@ const USAGE: &str = "usage: cargo xtask TASK
 
   verify               format, lints, tests, docs, generated pages and a quick subset of the claims
   imports              checks only that imports run one way
-  docs                 writes docs/reference, and the API's docs with their maths in target/doc
+  docs                 writes docs/reference, and the manual with the API's docs at target/doc/index.html
   claims               measures every claim, and writes docs/claims.md
   bench [--peers]      measures every speed target, and writes docs/speed.md; --peers adds the Python ones
+  bench --growth       measures how costs grow with size, and writes docs/growth.md
   bench GROUP...       measures some of them, and only prints";
 
 fn task(arguments: &[&str]) -> Outcome {
     match arguments {
         ["verify"] => verify::run(),
         ["imports"] => imports::check(),
-        ["docs"] => lab(false, arguments).and_then(|()| rustdoc::build()),
+        ["docs"] => lab(false, arguments).and_then(|()| rustdoc::build(false)),
         ["claims" | "bench", ..] => lab(true, arguments),
         _ => Err(USAGE.into()),
     }

@@ -32,7 +32,7 @@ const STEPS: &[Step] = &[
         passed(run_command(cargo(&["test", "--locked", "--no-fail-fast"]).args(RUST_CRATES)))
     }),
     ("Python", python::verify),
-    ("rustdoc", || passed(rustdoc::build())),
+    ("rustdoc", || passed(rustdoc::build(true))),
     ("generated pages", || passed(lab(false, &["docs", "--check"]))),
     ("quick claims", || passed(lab(false, &["claims", "--quick"]))),
 ];

@@ -24,3 +24,5 @@ pub fn paired(differences: &[f64]) -> (Estimate, Option<f64>) {
     let student = Student::new(differences.len());
     (student.estimate(differences), student.p_value(differences))
 }
+
+pub use crate::store::folder::is_taken;

@@ -142,3 +142,25 @@ def test_an_mdp_keeps_the_identity_and_the_bits_that_it_had_in_release_1():
     digest = "67e4677c3c27c249bf3aaa58ff7b8e5163f97f67522b460127da5470caba7514"
     assert digest in Path("mdp/state/manifest.json").read_text()
     assert advmdp.run("mdp/resolved.toml")["o-reps"].regret.mean == 312.8344269487108
+
+
+def test_the_released_names_are_all_there():
+    released = "Adversary Agent AlreadyVoted Arena Ask Board Change Duel Episode Episodes Estimate ExpiredTicket Instance Learner LearnerKind Live Mdp Ranked Ranking Results Setting Solution Standing Step Summary TicketError Tuned UnknownTicket World example learner_kinds rank run tune"
+    assert set(released.split()) <= set(advmdp.__all__)
+
+
+def test_fast_forward_restarts_and_warnings_that_come_late():
+    experiment = {
+        "episodes": 5000,
+        "seeds": 2,
+        "fast_forward": True,
+        "environment": {"kind": "signposts", "forks": 3},
+        "learner": [
+            {"kind": "uniform"},
+            {"kind": "context-tracker", "max_cells": 50, "restart": 4000},
+        ],
+    }
+    with pytest.warns(UserWarning, match="stopped growing"):
+        results = advmdp.run(experiment)
+    assert [summary.fast_forward for summary in results.summaries] == [True, False]
+    assert "stopped growing" in results["context-tracker"].warnings[0]

@@ -4,18 +4,16 @@ use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
+use mdp_core::support::printable;
 use mdp_core::{Error, Result};
 
-/// `text` with its control characters escaped, so that a name can't drive the terminal.
-pub(crate) fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
+fn safe(text: &str) -> String {
+    Vec::from_iter(text.split('\n').map(printable)).join("\n")
 }
 
 /// Writes a result and a newline. A reader that has gone away, such as `head`, is no error.
 pub(crate) fn print(text: &str) -> Result<()> {
-    match writeln!(std::io::stdout().lock(), "{text}") {
+    match writeln!(std::io::stdout().lock(), "{}", safe(text)) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Error::from(error).at("can't write the results"))
         }
@@ -25,9 +23,8 @@ pub(crate) fn print(text: &str) -> Result<()> {
 
 /// Writes a message, as it is, to standard error.
 pub(crate) fn say(text: &str) {
-    let lines: Vec<String> = text.lines().map(printable).collect();
     // There is nowhere left to report a failure to.
-    let _ = writeln!(std::io::stderr().lock(), "{}", lines.join("\n"));
+    let _ = writeln!(std::io::stderr().lock(), "{}", safe(text));
 }
 
 /// Writes a note about the input to standard error.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use advmdp_formats::{Board, PreferenceOptions, Ranking, Scale, Unranked, WinnerIs};
+use mdp_core::support::printable;
 use mdp_core::{Error, Options, Result};
 
 use crate::console;
@@ -127,11 +128,7 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     for (title, board) in
         ranking.segments().iter().map(|(name, board)| (name.clone(), board)).chain(windows)
     {
-        console::print(&format!(
-            "\n== {} ==\n{}",
-            console::printable(&title),
-            text(board, scale)?
-        ))?;
+        console::print(&format!("\n== {} ==\n{}", printable(&title), text(board, scale)?))?;
     }
     Ok(())
 }
@@ -141,7 +138,7 @@ fn text(board: &Board, scale: Scale) -> Result<String> {
     let mut text =
         console::table(&Vec::from_iter(rows[0].iter().map(String::as_str)), &rows[1..]) + "\n";
     for (label, winner) in board.winners()? {
-        text += &format!("\n{:19} {}", format!("{label}:"), console::printable(&winner));
+        text += &format!("\n{:19} {}", format!("{label}:"), printable(&winner));
     }
     text.extend(board.findings().iter().map(|finding| format!("\n\n{finding}")));
     Ok(text)

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use advmdp_experiment::{Estimate, Results, Summary};
 use mdp_core::Result;
+use mdp_core::support::printable;
 
 use crate::console;
 
@@ -89,7 +90,7 @@ pub(crate) fn show(results: &Results, folder: &Path) -> Result<()> {
         if seeds == 1 { "One seed.".to_owned() } else { format!("Means over {seeds} seeds.") };
     console::print(&format!(
         "\n{over} The report is {}",
-        console::printable(&folder.join("report.html").display().to_string())
+        printable(&folder.join("report.html").display().to_string())
     ))
 }
 

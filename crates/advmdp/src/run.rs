@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
+use advmdp_experiment::support::is_taken;
 use advmdp_experiment::{Catalogue, Example, Experiment, RunOptions, Shard};
 use indicatif::{ProgressBar, ProgressStyle};
 use mdp_core::{Error, ErrorKind, Result};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use crate::{console, report};
 
@@ -18,7 +21,7 @@ pub(crate) struct Arguments {
     #[arg(value_name = "EXPERIMENT.toml")]
     experiment: Option<PathBuf>,
     /// The folder for the results, and to resume from [default: results/NAME, after the file, with
-    /// a number added if that holds another experiment]
+    /// a number added if that is in use or holds another experiment]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The episodes in each run, in place of the file's
@@ -65,31 +68,31 @@ fn load(arguments: &Arguments) -> Result<Experiment> {
     })
 }
 
-fn default_folder(experiment: &Experiment, file: Option<&Path>) -> PathBuf {
+/// The folders to try, in turn, when none is given.
+fn default_folders(file: Option<&Path>) -> impl Iterator<Item = PathBuf> {
     let name = file
         .and_then(Path::file_stem)
         .map_or(Example::all()[0].name.into(), |stem| stem.to_string_lossy());
-    let numbered = |number: usize| {
+    (1..10_000).map(move |number| {
         Path::new("results").join(if number == 1 {
             name.to_string()
         } else {
             format!("{name}-{number}")
         })
-    };
-    (1..10_000).map(numbered).find(|folder| experiment.fits(folder)).unwrap_or_else(|| numbered(1))
+    })
 }
 
-/// The flag that Ctrl-C, or a scheduler's SIGTERM, sets. A second one doesn't wait for the save.
+/// The flag that Ctrl-C, or a scheduler's SIGTERM, sets. A second one doesn't wait for the save. SIGHUP is
+/// left alone, so that `nohup` can have it ignored.
 fn stop_on_signal() -> Result<Arc<AtomicBool>> {
     let stop = Arc::new(AtomicBool::new(false));
-    let flag = stop.clone();
-    let handler = move || {
-        if flag.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
-        }
-    };
-    ctrlc::set_handler(handler)
-        .map_err(|cause| Error::new(ErrorKind::Io, format!("can't listen for Ctrl-C: {cause}")))?;
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_shutdown(signal, 1, stop.clone())
+            .and_then(|_| flag::register(signal, stop.clone()))
+            .map_err(|cause| {
+                Error::new(ErrorKind::Io, format!("can't listen for Ctrl-C: {cause}"))
+            })?;
+    }
     Ok(stop)
 }
 
@@ -101,9 +104,6 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let warn = |warning: &String| console::say(&format!("warning: {warning}"));
     experiment.warnings()?.iter().for_each(warn);
 
-    let out = arguments
-        .out
-        .unwrap_or_else(|| default_folder(&experiment, arguments.experiment.as_deref()));
     let bar = if arguments.quiet { ProgressBar::hidden() } else { ProgressBar::new(BAR_STEPS) };
     bar.set_style(
         ProgressStyle::with_template("{wide_bar} {percent:>3}%, {elapsed} so far")
@@ -111,9 +111,21 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     );
     let shown = bar.clone();
     let progress = move |share: f64| shown.set_position((share * BAR_STEPS as f64) as u64);
-    let options = RunOptions::new().out(&out).stop(stop_on_signal()?).progress(progress);
+    let options = RunOptions::new().stop(stop_on_signal()?).progress(progress);
     let options = arguments.threads.into_iter().fold(options, RunOptions::threads);
-    let results = experiment.run(&arguments.shard.into_iter().fold(options, RunOptions::shard));
+    let options = arguments.shard.into_iter().fold(options, RunOptions::shard);
+    let run_in = |out: PathBuf| (experiment.run(&options.clone().out(&out)), out);
+    // Taking a folder is the only sure test that it is free, since another run may be starting too.
+    let (results, out) = match arguments.out {
+        Some(out) => run_in(out),
+        None => default_folders(arguments.experiment.as_deref())
+            .filter(|folder| experiment.fits(folder))
+            .map(run_in)
+            .find(|(results, _)| !results.as_ref().is_err_and(is_taken))
+            .ok_or_else(|| {
+                Error::invalid("every folder under results/ is taken; choose one with --out")
+            })?,
+    };
     bar.finish_and_clear();
     let results = results?;
     experiment.later_warnings(&results)?.iter().for_each(warn);

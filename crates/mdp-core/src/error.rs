@@ -42,11 +42,22 @@ pub enum ErrorKind {
 #[error("{}", .0.1)]
 pub struct Error(Box<(ErrorKind, String)>);
 
+/// A message that quotes an enormous input keeps its two ends, which have the place and the cure.
+fn shortened(mut message: String) -> String {
+    const END_BYTES: usize = 600;
+    if message.len() > 3 * END_BYTES {
+        let middle = message.floor_char_boundary(END_BYTES)
+            ..message.ceil_char_boundary(message.len() - END_BYTES);
+        message.replace_range(middle, " … ");
+    }
+    message
+}
+
 impl Error {
     /// An error of any kind.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new((kind, message.into())))
+        Self(Box::new((kind, shortened(message.into()))))
     }
 
     /// An error of the kind [`ErrorKind::Invalid`].
@@ -58,7 +69,7 @@ impl Error {
     /// The same error, with `place` in front of its message.
     #[must_use]
     pub fn at(mut self, place: impl Display) -> Self {
-        self.0.1 = format!("{place}: {}", self.0.1);
+        self.0.1 = shortened(format!("{place}: {}", self.0.1));
         self
     }
 
@@ -70,7 +81,8 @@ impl Error {
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::new(ErrorKind::Io, error.to_string())
+        let own = error.get_ref().and_then(|cause| cause.downcast_ref::<Self>());
+        own.cloned().unwrap_or_else(|| Self::new(ErrorKind::Io, error.to_string()))
     }
 }
 

@@ -16,6 +16,8 @@ pub const TRANSITIONS: usize = 1 << 26;
 pub const ARMS: usize = 4096;
 /// Episodes in a run. Counts below this are exact as floats.
 pub const EPISODES: u64 = 1_000_000_000_000_000;
+/// The size of a step's loss, times the steps in a run. It leaves room for sums and intervals.
+pub const TOTAL_LOSS: f64 = 1e300;
 /// Episodes that one agent has open at once.
 pub const OPEN_EPISODES: usize = 1 << 20;
 /// States of an MDP whose [`Detours`](crate::Detours) are stored, which takes their square.

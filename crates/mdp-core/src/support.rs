@@ -9,7 +9,7 @@ pub use crate::math::numerics::{
 };
 pub use crate::math::random::{gamma, normals, split, threshold};
 pub use crate::model::kernel::Kernel;
-pub use crate::model::names::natural_order;
+pub use crate::model::names::{natural_order, printable};
 pub use crate::model::passes::at_start;
 pub use crate::policy::contexts::ContextTables;
 pub use crate::policy::history::grow;
@@ -18,7 +18,7 @@ pub use crate::protocol::tuning::{LARGEST_RATE, held_for, holding_key};
 pub use crate::store::files::write_all;
 pub use crate::store::numbers::restore_numbers;
 pub use crate::store::v1::HistoryPolicyV1;
-pub use crate::world::truth::Sampler;
+pub use crate::world::sampler::Sampler;
 use crate::{
     Action, Agent, Episode, Feedback, HistoryPolicy, Key, Layout, Mdp, Optimum, Policy, Result,
     Run, Setting, State, Table, World, Worlds,

@@ -54,9 +54,11 @@
 //! the costs, and GMRES needs only its products, each of which is one more pair of passes. So memory
 //! and the work of a product are in proportion to the distinct transitions.
 //!
-//! It stops at a residual of 10⁻¹⁰, or where the rounding of large values allows no better. It
-//! gives the same bits on every processor.
+//! Where a state's least total cost passes 10⁹, the costs are first replaced by their advantages, which
+//! have the same answer. It stops at a residual of 10⁻¹⁰, or where the rounding of large values allows no
+//! better; if that could move an occupancy by over 10⁻⁴, it is an error. It gives the same bits on every processor.
 
+mod advantages;
 mod confidence;
 mod entropy;
 mod learners;

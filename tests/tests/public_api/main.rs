@@ -9,6 +9,7 @@ mod families;
 mod formats;
 mod models;
 mod protocol;
+mod release_2;
 
 /// A program that depends on one crate reaches the rest through it.
 fn one_dependency() {

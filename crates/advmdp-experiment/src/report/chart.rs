@@ -88,8 +88,8 @@ fn font(pixels: i32) -> TextStyle<'static> {
 }
 
 fn shortened(text: &str, most: usize) -> String {
-    let mut kept =
-        text.chars().filter(|&c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}'));
+    let text = mdp_core::support::printable(text);
+    let mut kept = text.chars().filter(|&c| !matches!(c, '\u{fffe}' | '\u{ffff}'));
     let start: String = kept.by_ref().take(most).collect();
     if kept.next().is_some() { start + "…" } else { start }
 }

@@ -5,7 +5,11 @@ use mdp_core::{Comparator, Result, Run, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::design::grid::{Point, to_point};
+use crate::design::input::digest;
+use crate::results::manifest::{from_json, to_json};
 use crate::results::policy::{FinalPolicy, final_policy};
+
+const CHECKSUM: &str = "sha256";
 
 /// A finished run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,6 +85,25 @@ impl FinishedRun {
             duels: Some(run.agent().setting().arms().is_some()),
             policy: with_policy.then(|| final_policy(run)),
         }
+    }
+
+    /// Its file, with a checksum that covers the run's `name` too.
+    pub(crate) fn seal(&self, name: &str) -> Result<Vec<u8>> {
+        let mut json: serde_json::Value = from_json(&to_json(self)?)?;
+        json[CHECKSUM] = digest(&to_json(&(name, &json))?[..])?.into();
+        to_json(&json)
+    }
+
+    /// The record in a file. Release 1 wrote no checksum, and no `duels` either.
+    pub(crate) fn unseal(name: &str, bytes: &[u8]) -> Result<Self> {
+        let mut json: serde_json::Map<String, serde_json::Value> = from_json(bytes)?;
+        let stated = json.remove(CHECKSUM);
+        let is_sound = match stated {
+            Some(stated) => stated == digest(&to_json(&(name, &json))?[..])?,
+            None => !json.contains_key("duels"),
+        };
+        ensure!(is_sound, "it is damaged: its checksum doesn't match");
+        from_json(bytes)
     }
 
     /// Checks a record that may have come from a file.

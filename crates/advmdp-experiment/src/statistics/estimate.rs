@@ -46,8 +46,12 @@ fn mean_and_error(samples: &[f64]) -> (f64, f64) {
     // Measuring from the first sample leaves equal samples an exact mean and no spread.
     let (count, first) = (samples.len() as f64, samples.first().copied().unwrap_or(f64::NAN));
     let mean = first + samples.iter().map(|sample| sample - first).sum::<f64>() / count;
-    let squares: f64 = samples.iter().map(|sample| (sample - mean) * (sample - mean)).sum();
-    (mean, (squares / (count - 1.0) / count).sqrt())
+    // The square of an enormous gap would overflow.
+    let widest = samples.iter().fold(0.0, |widest: f64, sample| widest.max((sample - mean).abs()));
+    let unit = if widest > 1e100 { widest } else { 1.0 };
+    let squares: f64 =
+        samples.iter().map(|sample| (sample - mean) / unit).map(|gap| gap * gap).sum();
+    (mean, unit * (squares / (count - 1.0) / count).sqrt())
 }
 
 impl Estimate {

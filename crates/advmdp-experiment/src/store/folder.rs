@@ -19,6 +19,14 @@ use crate::results::record::FinishedRun;
 const STATE: &str = "state";
 const MANIFEST: &str = "manifest.json";
 
+/// Ends the message of every refusal to write in a folder.
+const REFUSAL: &str = ". It is left as it is; choose another folder";
+
+/// Whether `error` is a refusal to write in a folder that is taken.
+pub fn is_taken(error: &Error) -> bool {
+    error.to_string().ends_with(REFUSAL)
+}
+
 type Render = fn(&Results) -> Result<String>;
 
 const OUTPUTS: [(&str, Render); 5] = [
@@ -66,7 +74,7 @@ fn redo(path: &Path, error: Error) -> Error {
 pub(crate) fn read_record(folder: &Path, name: &str) -> Result<Option<FinishedRun>> {
     let path = run_file(folder, name, "json");
     read_if_there(&path)
-        .and_then(|bytes| bytes.map(|bytes| from_json(&bytes)).transpose())
+        .and_then(|bytes| bytes.map(|bytes| FinishedRun::unseal(name, &bytes)).transpose())
         .map_err(|error| redo(&path, error))
 }
 
@@ -114,10 +122,7 @@ impl Folder {
             }
         };
         refusal.map_or(Ok(()), |refusal| {
-            Err(Error::invalid(format!(
-                "{} {refusal}. It is left as it is; choose another folder",
-                path.display()
-            )))
+            Err(Error::invalid(format!("{} {refusal}{REFUSAL}", path.display())))
         })
     }
 
@@ -132,16 +137,18 @@ impl Folder {
         let unwritable =
             |cause| Error::from(cause).at(format_args!("can't write in {}", path.display()));
         fs::create_dir_all(&state).map_err(unwritable)?;
+        // Windows can't lock a file that is open only for appending.
         let lock = File::options()
-            .append(true)
+            .read(true)
+            .write(true)
+            .truncate(false)
             .create(true)
             .open(state.join("lock"))
             .map_err(unwritable)?;
         lock.try_lock().map_err(|cause| match cause {
-            TryLockError::WouldBlock => Error::invalid(format!(
-                "another process is writing {}. It is left as it is",
-                path.display()
-            )),
+            TryLockError::WouldBlock => {
+                Error::invalid(format!("another process is writing {}{REFUSAL}", path.display()))
+            }
             TryLockError::Error(cause) => {
                 Error::new(ErrorKind::Io, format!("can't lock {}: {cause}", path.display()))
             }
@@ -213,7 +220,7 @@ impl Folder {
     }
 
     pub(crate) fn finish(&self, name: &str, record: &FinishedRun) -> Result<()> {
-        checkpoint::write(run_file(&self.path, name, "json"), &to_json(record)?)?;
+        checkpoint::write(run_file(&self.path, name, "json"), &record.seal(name)?)?;
         // One that stays behind is never read again.
         let _ = fs::remove_file(run_file(&self.path, name, "checkpoint"));
         Ok(())

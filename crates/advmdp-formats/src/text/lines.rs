@@ -3,10 +3,12 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use mdp_core::{Error, Result};
+use mdp_core::support::printable;
+use mdp_core::{Error, ErrorKind, Result};
 
 /// How much of a file's start is looked at to tell JSON from the rest.
 const OPENING_BYTES: u64 = 4096;
+const LONGEST_LINE: usize = 1 << 26;
 pub(crate) const BUFFER_BYTES: usize = 1 << 16;
 
 /// Ends every line with one `\n`, the last included, so that lines are counted in one way.
@@ -15,6 +17,9 @@ struct Newlines<R> {
     /// The last byte that `inner` gave.
     last: u8,
     exhausted: bool,
+    /// The bytes since the last line ended, and the most that there may be.
+    line: usize,
+    longest: usize,
 }
 
 impl<R: Read> Read for Newlines<R> {
@@ -34,6 +39,15 @@ impl<R: Read> Read for Newlines<R> {
             };
             let after_return = std::mem::replace(&mut self.last, last) == b'\r';
             let kept = replace_returns(&mut buffer[..length], after_return);
+            self.line = memchr::memrchr(b'\n', &buffer[..kept])
+                .map_or(self.line + kept, |end| kept - end - 1);
+            if self.line > self.longest {
+                let message = format!(
+                    "a line is longer than the limit of {} MiB; the file may not be text",
+                    self.longest >> 20
+                );
+                return Err(io::Error::other(Error::new(ErrorKind::Limit, message)));
+            }
             if kept > 0 {
                 return Ok(kept);
             }
@@ -82,7 +96,8 @@ impl<'a> Text<'a> {
         // Passing UTF-8 through keeps bad bytes as they are, for an error that names their line.
         let inner =
             DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-        let mut rest = Newlines { inner, last: b'\n', exhausted: false };
+        let mut rest =
+            Newlines { inner, last: b'\n', exhausted: false, line: 0, longest: LONGEST_LINE };
         let mut opening = Vec::new();
         rest.by_ref().take(OPENING_BYTES).read_to_end(&mut opening)?;
         let mut marks = opening.iter().filter(|byte| !byte.is_ascii_whitespace());
@@ -90,6 +105,8 @@ impl<'a> Text<'a> {
             (marks.next(), marks.next()),
             (Some(b'{'), _) | (Some(b'['), Some(b'{' | b']'))
         );
+        // An array of objects is often written on one line, and is read one object at a time.
+        rest.longest = if is_json { usize::MAX } else { LONGEST_LINE };
         let bytes: Box<dyn Read> = Box::new(Cursor::new(opening).chain(rest));
         let bytes = BufReader::with_capacity(BUFFER_BYTES, bytes);
         Ok(Self { bytes, lines: 0, exhausted: false, is_json })
@@ -178,15 +195,10 @@ pub(crate) fn csv_reader(separator: u8) -> csv::ReaderBuilder {
 /// `value` in backticks for a message: short, and with its control characters spelt out.
 pub(crate) fn shown(value: &str) -> String {
     const MOST_CHARACTERS: usize = 60;
-    let mut text = String::from("`");
-    for (index, character) in value.chars().enumerate() {
-        match character {
-            _ if index == MOST_CHARACTERS => return text + "…`",
-            _ if character.is_control() => text.extend(character.escape_default()),
-            _ => text.push(character),
-        }
+    match value.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("`{}…`", printable(&value[..end])),
+        None => format!("`{}`", printable(value)),
     }
-    text + "`"
 }
 
 /// The first few of `values`, for a message.

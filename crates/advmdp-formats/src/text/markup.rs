@@ -1,5 +1,7 @@
 //! An HTML page in which text can only be text.
 
+use mdp_core::support::printable;
+
 const STYLE: &str = "\
 body{font:16px/1.5 system-ui,sans-serif;color:#222;background:#fff;max-width:980px;margin:2rem auto;padding:0 1rem}\
 h1,h2,h3,p,td,summary{overflow-wrap:anywhere}h2{margin-top:2.2rem;border-bottom:1px solid #ddd}\
@@ -10,6 +12,8 @@ td{min-width:7rem}td.number{min-width:4rem}.number{text-align:right;white-space:
 pre{background:#f6f6f6;padding:.8rem;overflow-x:auto;font-size:.85rem}";
 
 pub(crate) fn escaped(text: &str) -> String {
+    let line = |line: &str| Vec::from_iter(line.split('\t').map(printable)).join("\t");
+    let text = Vec::from_iter(text.lines().map(line)).join("\n");
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 

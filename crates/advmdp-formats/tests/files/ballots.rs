@@ -52,3 +52,20 @@ fn a_wrong_ballot_is_refused() {
     assert_refused(read(HEADER.replace("toi", "cat")), "the data type is `cat`");
     assert_refused(read("# NUMBER ALTERNATIVES: 100000\n1: 1,2"), "too many items");
 }
+
+#[test]
+fn ranking_the_others_last_is_the_same_as_writing_them_out() {
+    let read = |ballots: &str, options: mdp_core::Options| {
+        let options = advmdp_formats::PreferenceOptions::from_options(&options).unwrap();
+        let text = format!("# NUMBER ALTERNATIVES: 12\n{ballots}");
+        let file = advmdp_formats::read_preferences(text.as_bytes(), &options).unwrap();
+        (file.arms().to_vec(), file.matrix(0, None, file.arms()).unwrap())
+    };
+    let whole = "3: 11,2,{1,3,4,5,6,7,8,9,10,12}\n2: {2,5},11,{1,3,4,6,7,8,9,10,12}\n1: 3,{1,2,4,5,6,7,8,9,10,11,12}";
+    for options in [mdp_core::Options::new(), mdp_core::Options::new().with("top", 4)] {
+        assert_eq!(
+            read("3: 11,2\n2: {2,5},11\n1: 3", options.clone().with("unranked", "last")),
+            read(whole, options)
+        );
+    }
+}

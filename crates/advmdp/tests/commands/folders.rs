@@ -57,7 +57,10 @@ fn finished_runs_are_kept_however_they_are_dealt_out_next() {
     let sandbox = Sandbox::new(SMALL);
     let records = |folder: &str| -> Vec<_> {
         let files = sandbox.snapshot(&format!("out/{folder}state")).into_iter();
-        files.filter(|(_, bytes)| bytes.starts_with(b"{\"seconds")).map(|file| file.1).collect()
+        files
+            .filter(|(_, bytes)| String::from_utf8_lossy(bytes).contains("\"seconds\""))
+            .map(|file| file.1)
+            .collect()
     };
     // A run that was made again would have another time in its record.
     let are_kept = |old: &str, new: &str| records(old).iter().all(|it| records(new).contains(it));

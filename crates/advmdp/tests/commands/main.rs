@@ -3,6 +3,7 @@
 mod bad_input;
 mod folders;
 #[cfg(unix)]
+mod hazards;
 mod interruptions;
 mod outputs;
 mod rank;

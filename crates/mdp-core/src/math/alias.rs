@@ -60,6 +60,10 @@ impl AliasTables {
                 self.small.push(large);
             }
         }
+        if values.len() > 1 << 20 {
+            // Scratch of that size is worth giving back.
+            (self.scaled, self.small, self.large) = Default::default();
+        }
         AliasTable { first: first as u32, len: values.len() as u32 }
     }
 

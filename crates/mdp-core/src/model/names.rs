@@ -21,3 +21,19 @@ pub fn natural_order(left: &str, right: &str) -> Ordering {
     let key = |name: &str| name.parse::<i64>().map_or((1, 0), |number| (0, number));
     key(left).cmp(&key(right)).then_with(|| left.cmp(right))
 }
+
+/// `text`, with the characters spelt out that would drive a terminal, or reorder the text around them.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\0'..' ' => shown.extend(character.escape_default()),
+            // JSON reads this spelling as the character itself.
+            '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                shown += &format!("\\u{:04x}", u32::from(character))
+            }
+            _ => shown.push(character),
+        }
+    }
+    shown
+}

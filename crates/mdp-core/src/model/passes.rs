@@ -6,6 +6,9 @@ use crate::math::numerics::dot;
 use crate::model::layout::State;
 use crate::model::mdp::Mdp;
 
+/// A larger buffer for one state is given back after a pass, which takes far longer than asking for it.
+const MOST_KEPT_ACTIONS: usize = 1 << 20;
+
 /// The backward and forward passes over an [`Mdp`]. Reusing one keeps a pass free of allocation.
 ///
 /// ```
@@ -83,6 +86,9 @@ impl Passes {
                 );
                 self.states[state.index()] = value(state, pairs, &mut self.actions);
             }
+        }
+        if self.actions.capacity() > MOST_KEPT_ACTIONS {
+            self.actions = Vec::new();
         }
         &self.states
     }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result, ensure};
+use crate::limits;
 use crate::math::random::{Random, Stream};
 use crate::model::layout::Layout;
 use crate::options::values::Options;
@@ -92,6 +93,14 @@ impl Run {
             options,
             seed,
         )?;
+        let steps = episodes as f64 * environment.setting().layout().horizon() as f64;
+        let most = steps * environment.loss_unit().abs().max(environment.loss_offset().abs());
+        ensure!(
+            most <= limits::TOTAL_LOSS,
+            Limit,
+            "the losses are too large: a run's could add up to {most:.1e}, and the limit is {:e}; give them in larger units",
+            limits::TOTAL_LOSS
+        );
         let hindsight = environment.best_loss(episodes)?.is_none().then(Hindsight::default);
         Ok(Self {
             scorer: Scorer::new(environment.setting().layout()),

@@ -4,6 +4,7 @@ pub(crate) mod environment;
 pub(crate) mod episode;
 pub(crate) mod feedback;
 pub(crate) mod law;
+pub(crate) mod sampler;
 pub(crate) mod schedule;
 pub(crate) mod setting;
 pub(crate) mod stepper;

@@ -3,7 +3,8 @@
 use crate::math::random::Random;
 use crate::model::layout::{Action, State};
 use crate::world::law::Process;
-use crate::world::truth::{Draw, Sampler, World};
+use crate::world::sampler::Sampler;
+use crate::world::truth::{Draw, World};
 
 /// The world of the episode in play, or its process.
 pub(crate) trait Stepper {

@@ -3,13 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::error::{Result, ensure};
-use crate::math::alias::{AliasTable, AliasTables};
 use crate::math::numerics::{check_unit, mean, mix};
-use crate::math::random::{Random, threshold};
 use crate::model::layout::{Action, State};
 use crate::model::mdp::Mdp;
 use crate::model::passes::Passes;
 use crate::world::feedback::Feedback;
+use crate::world::sampler::Sampler;
 
 /// What one step brought.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,9 +39,9 @@ pub struct World(Arc<Truth>);
 #[derive(Debug)]
 struct Truth {
     mdp: Mdp,
-    losses: Vec<f64>,
+    losses: Arc<Vec<f64>>,
     /// Each pair's chance of an outcome of 1. Without it, the outcome is the loss itself.
-    chances: Option<Vec<f64>>,
+    chances: Option<Arc<Vec<f64>>>,
     feedback: Feedback,
     /// What a loss of 1 more, and a loss of 0, are in the user's units.
     unit: f64,
@@ -103,8 +102,8 @@ impl World {
         let (sampler, uniform_values, least_loss) = Default::default();
         Ok(Self(Arc::new(Truth {
             mdp: mdp.clone(),
-            losses,
-            chances,
+            losses: Arc::new(losses),
+            chances: chances.map(Arc::new),
             feedback,
             unit,
             offset,
@@ -140,7 +139,7 @@ impl World {
 
     /// Each pair's chance of an outcome of 1, unless the outcome is the loss itself.
     pub(crate) fn chances(&self) -> Option<&[f64]> {
-        self.0.chances.as_deref()
+        self.0.chances.as_ref().map(|chances| &chances[..])
     }
 
     /// A world of `losses` in the user's units, whose range is `[low, high]`.
@@ -206,7 +205,7 @@ impl World {
     /// Each pair's expected remaining loss when all later actions are uniform.
     pub(crate) fn uniform_values(&self) -> &[f64] {
         self.0.uniform_values.get_or_init(|| {
-            let mut values = self.0.losses.clone();
+            let mut values = self.0.losses.to_vec();
             Passes::default().backward(self.mdp(), |_, pairs, next| {
                 let values = &mut values[pairs];
                 values.iter_mut().zip(next).for_each(|(value, next)| *value += *next);
@@ -219,75 +218,9 @@ impl World {
     /// The tables that draw its steps.
     #[inline]
     pub(crate) fn sampler(&self) -> &Sampler {
-        self.0.sampler.get_or_init(|| Sampler::new(self))
-    }
-}
-
-/// Everything that a step needs from one pair, side by side in memory.
-#[derive(Clone, Copy, Debug)]
-struct Cell {
-    row: AliasTable,
-    /// The threshold for an outcome of 1, or the bits of an outcome that isn't random.
-    outcome: u64,
-}
-
-/// Draws a world's steps in constant time.
-#[derive(Debug)]
-pub struct Sampler {
-    tables: AliasTables,
-    /// `None` where there is one start state, which needs no draw.
-    start: Option<AliasTable>,
-    cells: Vec<Cell>,
-    noisy: bool,
-}
-
-impl Sampler {
-    fn new(world: &World) -> Self {
-        let (layout, kernel) = (world.mdp().layout(), world.mdp().kernel());
-        let mut tables = AliasTables::default();
-        let (states, start): (Vec<u32>, Vec<f64>) =
-            (0..).zip(layout.start().iter().copied()).filter(|entry| entry.1 > 0.0).unzip();
-        let start = (states != [0]).then(|| tables.push(&states, &start));
-        let rows: Vec<_> = (0..kernel.row_count())
-            .map(|row| kernel.row(row))
-            .map(|(next, p)| tables.push(next, p))
-            .collect();
-        let outcome = |pair: usize| {
-            world
-                .0
-                .chances
-                .as_ref()
-                .map_or(world.0.losses[pair].to_bits(), |chances| threshold(chances[pair]))
-        };
-        let cells = kernel
-            .row_of
-            .iter()
-            .enumerate()
-            .map(|(pair, &row)| Cell { row: rows[row as usize], outcome: outcome(pair) });
-        Self { cells: cells.collect(), tables, start, noisy: world.0.chances.is_some() }
-    }
-
-    /// An episode's first state.
-    #[inline]
-    pub fn start(&self, random: &mut Random) -> State {
-        State(self.start.map_or(0, |start| self.tables.draw(start, random.bits())))
-    }
-
-    /// What playing `pair` shows the learner.
-    #[inline]
-    pub fn outcome(&self, pair: usize, random: &mut Random) -> f64 {
-        let outcome = self.cells[pair].outcome;
-        // A choice between two floats compiles to a branch, which a fair duel mispredicts.
-        f64::from_bits(if self.noisy {
-            std::hint::select_unpredictable(random.bits() < outcome, 1.0_f64.to_bits(), 0)
-        } else {
-            outcome
+        self.0.sampler.get_or_init(|| {
+            let outcomes = self.0.chances.as_ref().unwrap_or(&self.0.losses).clone();
+            Sampler::new(self.mdp(), outcomes, self.0.chances.is_some())
         })
-    }
-
-    /// The state after `pair`, which must not be in the last layer.
-    #[inline]
-    pub fn next(&self, pair: usize, random: &mut Random) -> State {
-        State(self.tables.draw(self.cells[pair].row, random.bits()))
     }
 }

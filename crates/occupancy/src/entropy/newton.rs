@@ -9,6 +9,8 @@ use super::krylov::{Krylov, add_scaled, norm};
 const TOLERANCE: f64 = 1e-10;
 /// What rounding may do to a number in one layer, relative to its size.
 const ROUNDING: f64 = 1e-14;
+/// How far a guess may be from its true occupancy, whatever rounding would excuse.
+const MOST_MASS_GAP: f64 = 1e-4;
 const MOST_STEPS: usize = 200;
 const MOST_HALVINGS: usize = 40;
 
@@ -101,10 +103,18 @@ impl Newton {
         match self.tolerance(graph) {
             rounding if !rounding.is_finite() => Stop::Overflowed,
             _ if residual < TOLERANCE => Stop::Converged,
-            rounding if residual < rounding => Stop::AtRounding,
+            rounding if residual < rounding && self.mass_gap() < MOST_MASS_GAP => Stop::AtRounding,
             _ if steps == MOST_STEPS => Stop::OutOfSteps,
             _ => Stop::Stalled,
         }
+    }
+
+    /// The largest difference between a node's guessed and true occupancies.
+    fn mass_gap(&self) -> f64 {
+        let terms = self.flow.visits.logs.iter().zip(&self.guess);
+        terms
+            .map(|(&visit, &guess)| (libm::exp(visit) - libm::exp(guess)).abs())
+            .fold(0.0, f64::max)
     }
 
     /// The residual that rounding excuses at the present guess.

@@ -7,10 +7,14 @@ use mdp_core::{Error, ErrorKind, Mdp, Optimum, Passes, Policy, Result, ensure};
 use super::backup::soften;
 use super::graph::Graph;
 use super::newton::{Convergence, Newton};
+use crate::advantages::advantages;
+
+/// The size of a state's value past which rounding would show in the answer.
+const LARGEST_VALUE: f64 = 1e9;
 
 /// Minimises ⟨q, C⟩ + Σ q log q over the occupancy measures q of one MDP.
 ///
-/// Each solve starts from the last one's answer, and allocates nothing.
+/// Each solve starts from the last one's answer, and allocates nothing unless a cost is enormous.
 #[derive(Clone, Debug)]
 pub struct EntropySolver {
     mdp: Mdp,
@@ -98,6 +102,14 @@ impl EntropySolver {
     /// Solves for the log-weights `sign` × `values`.
     fn minimise(&mut self, values: &[f64], sign: f64) -> Result<Convergence> {
         let largest = self.merge_branches(values, sign);
+        if largest * self.mdp.layout().horizon() as f64 > LARGEST_VALUE {
+            let costs = Vec::from_iter(values.iter().map(|value| -sign * value));
+            let (advantages, value) = advantages(&self.mdp, &costs)
+                .map_err(|error| error.at("the entropy solver did not converge"))?;
+            if value > LARGEST_VALUE {
+                self.merge_branches(&advantages, -1.0);
+            }
+        }
         self.newton.guess.copy_from_slice(&self.log_visits);
         let (convergence, stop) = self.newton.run(&self.graph, &self.log_weights);
         if let Some(cause) = stop.failure() {

@@ -3,3 +3,4 @@
 pub(crate) mod model;
 pub(crate) mod polytope;
 pub(crate) mod program;
+pub(crate) mod scales;

@@ -6,7 +6,9 @@ use mdp_core::support::{RawLayout, RawPolicy, check_limit, dot};
 use mdp_core::{ErrorKind, Mdp, Policy, Result, ensure};
 
 use super::model::Model;
+use crate::advantages::advantages;
 use crate::linear::polytope::{coefficient_count, flow_constraints};
+use crate::linear::scales::{is_uneven, minimise_uneven, typical};
 
 /// A linear program over the occupancy measures q of one MDP, with any side constraints.
 ///
@@ -31,7 +33,8 @@ use crate::linear::polytope::{coefficient_count, flow_constraints};
 ///
 /// Constraints that nothing satisfies give [`ErrorKind::Infeasible`]. An objective with no least
 /// value gives [`ErrorKind::Unbounded`]; as Ω is bounded, that takes an extra
-/// [`variable`](Self::variable). If the simplex method breaks down, the kind is
+/// [`variable`](Self::variable). If the simplex method breaks down, or its answer misses a side
+/// constraint, the kind is
 /// [`ErrorKind::Numerical`].
 ///
 /// The simplex method is `good_lp`'s `microlp`, whose last bits may depend on the platform. Without
@@ -50,6 +53,22 @@ struct SideConstraint {
     /// Columns with their coefficients. The pairs are the first columns, then the extra variables.
     terms: Vec<(usize, f64)>,
     bounds: RangeInclusive<f64>,
+}
+
+impl SideConstraint {
+    /// The simplex method's tolerance is relative to the largest coefficient, which may hide all the others.
+    fn check(&self, point: &[f64]) -> Result<()> {
+        let parts = self.terms.iter().map(|&(column, weight)| weight * point[column]);
+        let (total, size) =
+            parts.fold((0.0, 0.0), |(total, size), part| (total + part, size + part.abs()));
+        let slack = 1e-6 * (size + typical(self.terms.iter().map(|term| term.1)));
+        ensure!(
+            (self.bounds.start() - slack..=self.bounds.end() + slack).contains(&total),
+            Numerical,
+            "the simplex method's answer gives it {total}, which is outside its bounds; its coefficients may differ too much in size"
+        );
+        Ok(())
+    }
 }
 
 /// An extra variable of a [`LinearProgram`].
@@ -152,8 +171,10 @@ impl LinearProgram {
     /// Minimises ⟨q, `costs`⟩, for one cost a pair.
     pub fn minimise(&self, costs: &[f64]) -> Result<Solution> {
         self.mdp.layout().check_pairs("costs", costs)?;
-        let objective: Vec<f64> = costs.iter().copied().chain(self.variable_costs()).collect();
-        let columns = self.model()?.minimise(&objective)?;
+        let shaped = is_uneven(costs).then(|| advantages(&self.mdp, costs)).transpose()?;
+        let own = shaped.as_ref().map_or(costs, |shaped| &shaped.0);
+        let objective: Vec<f64> = own.iter().copied().chain(self.variable_costs()).collect();
+        let columns = minimise_uneven(&objective, |objective| self.model()?.minimise(objective))?;
         self.solution(&columns, |occupancy| dot(occupancy, costs))
     }
 
@@ -222,6 +243,11 @@ impl LinearProgram {
         let extra: f64 = self.variable_costs().zip(&variables).map(|(cost, x)| cost * x).sum();
         let value = objective(&occupancy) + extra;
         ensure!(value.is_finite(), "the objective's numbers are too large: their total overflows");
+        let point = [&occupancy[..], &variables].concat();
+        for (number, side) in self.constraints.iter().enumerate() {
+            side.check(&point)
+                .map_err(|error| error.at(format_args!("side constraint {number}")))?;
+        }
         Ok(Solution { value, occupancy, policy, variables })
     }
 }

@@ -12,7 +12,7 @@ use crate::estimate::best::chances_best;
 /// The precision of the weak prior: a standard deviation of 2.
 const PRIOR: f64 = 0.25;
 
-/// Bradley–Terry ratings: arm $`i`$ beats $`j`$ with probability $`1/(1 + e^{r_j - r_i})`$, and a
+/// Bradley–Terry ratings: arm i beats arm j with probability 1/(1 + exp(rⱼ − rᵢ)), and a
 /// tie is half a win.
 ///
 /// ```

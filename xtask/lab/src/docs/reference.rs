@@ -73,7 +73,8 @@ fn overview_row(kind: &LearnerKind) -> String {
 
 pub(super) fn learners(catalogue: &Catalogue) -> String {
     let mut page = heading("Learners");
-    page += "\nThe keys are the same in TOML, Rust and Python. One that is set by hand overrides either tuning.\n\n\
+    page += "\nThe keys are the same in TOML, Rust and Python. One that is set by hand overrides either tuning.\n\
+             Every learner also takes `restart`: it starts afresh after every so many episodes, with that number as T.\n\n\
              | kind | feedback | needs the transitions | episodes may overlap | power of T in its bound |\n|---|---|---|---|---|\n";
     page.extend(catalogue.learners().iter().map(overview_row));
     page.extend(

@@ -6,6 +6,9 @@ use mdp_core::support::arg_max;
 /// exp(−this) is less than half of a double's last place.
 const DOUBLE_PRECISION: f64 = 37.5;
 
+/// The most weights that are kept for their mirror pairs.
+const MOST_SHARED: usize = 1 << 20;
+
 /// exp(z − max z) for the pairs of one state. The favourite's is 1, and isn't listed.
 #[derive(Debug, Default)]
 pub(super) struct Weights {
@@ -34,14 +37,16 @@ impl Weights {
         let most = std::mem::replace(&mut z[self.favourite], f64::NEG_INFINITY);
         self.actions.clear();
         self.weights.clear();
-        self.by_action.resize(z.len(), 0.0);
+        self.by_action.resize(z.len().min(MOST_SHARED), 0.0);
         for (left, row) in z.chunks_exact(arms).enumerate() {
             for (right, &value) in row.iter().enumerate().filter(|it| *it.1 >= most + negligible) {
                 let (action, mirror) = (left * arms + right, right * arms + left);
-                let is_known = mirror < action && z[mirror] == value;
+                let is_known = mirror < action.min(MOST_SHARED) && z[mirror] == value;
                 let weight =
                     if is_known { self.by_action[mirror] } else { libm::exp(value - most) };
-                self.by_action[action] = weight;
+                if let Some(kept) = self.by_action.get_mut(action) {
+                    *kept = weight;
+                }
                 self.actions.push(action as u32);
                 self.weights.push(weight);
             }
