@@ -69,8 +69,10 @@ fn an_arm_that_is_never_answered_is_not_picked() -> Result<()> {
                 .then(|| random.chance(if arms[0] == "good" { 0.9 } else { 0.1 }))
         })?;
         assert_eq!(live.best_pair(0, "start")?, Some(("good", "good")), "{kind:?}");
-        let scores = live.borda_scores(0, "start")?.unwrap();
-        assert!(scores[0].1 < scores[1].1, "{kind:?}: {scores:?}");
+        match live.borda_scores(0, "start")? {
+            Some(scores) => assert!(scores[0].1 < scores[1].1, "{kind:?}: {scores:?}"),
+            None => assert_eq!(kind.name(), "rex3", "only it estimates no Borda scores"),
+        }
     }
     Ok(())
 }

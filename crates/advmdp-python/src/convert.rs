@@ -93,3 +93,9 @@ pub(crate) fn to_vote(winner: Option<&str>, tie: bool) -> Vote<'_> {
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+/// `text` as it may be shown in a terminal.
+#[pyfunction]
+pub(crate) fn printable(text: &str) -> String {
+    mdp_core::support::printable(text)
+}

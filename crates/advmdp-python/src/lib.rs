@@ -23,6 +23,8 @@ mod _native {
     #[pymodule_export]
     use crate::arena::Arena;
     #[pymodule_export]
+    use crate::convert::printable;
+    #[pymodule_export]
     use crate::experiment::{Experiment, example, learner_kinds};
     #[pymodule_export]
     use crate::live::{Agent, Episode, read_checkpoint};

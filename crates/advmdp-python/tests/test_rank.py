@@ -68,3 +68,14 @@ def test_a_square_of_counts_is_read_by_rank_and_by_an_experiment(tmp_path):
         {"episodes": 8, "environment": environment, "learner": [{"kind": "uniform"}]}
     )
     assert results["uniform"].regret.mean == pytest.approx(1)
+
+
+def test_printed_names_cannot_reorder_the_text():
+    name = "a\u202eb"
+    ranking = advmdp.rank(pd.DataFrame({"winner": [name, name, "c"], "loser": ["c", "c", name]}))
+    learner = {"kind": "uniform", "name": name}
+    environment = {"kind": "lock", "horizon": 2, "arms": 2}
+    results = advmdp.run({"episodes": 10, "environment": environment, "learner": [learner]})
+    assert ranking.arms[0].name == results.summaries[0].name == name
+    for text in map(repr, [ranking, results]):
+        assert "\u202e" not in text and "a\\u202eb" in text

@@ -113,11 +113,12 @@ pub fn unknown_name<S: AsRef<str>>(
     let known: Vec<S> = known.into_iter().collect();
     let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
     let typed: String = name.to_lowercase().chars().take(200).collect();
+    let completes = |candidate: &str| candidate.to_lowercase().starts_with(&typed);
     let nearest = known
         .iter()
         .map(|candidate| (strsim::jaro_winkler(&typed, &candidate.to_lowercase()), candidate))
         .filter(|(likeness, _)| *likeness > 0.8)
-        .max_by(|a, b| a.0.total_cmp(&b.0));
+        .max_by(|a, b| completes(a.1).cmp(&completes(b.1)).then(a.0.total_cmp(&b.0)));
     let hint = match nearest {
         Some((_, candidate)) => format!("did you mean `{candidate}`?"),
         None if known.is_empty() => "there are none".to_owned(),

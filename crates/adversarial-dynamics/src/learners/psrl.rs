@@ -30,7 +30,7 @@ pub fn psrl() -> LearnerKind {
         .with_key(Key::number("prior_weight", 1e-6..=1e6, &prior))
         .with_key(Key::whole("batch", 1..=limits::EPISODES, "The episodes that a draw is held for. By default, 1% of those so far and at most 100."))
         .with_mean_scoring()
-.with_feedback(Feedback::Losses)
+        .with_feedback(Feedback::Losses)
         .with_stand_ins()
         .with_overlap()
 }

@@ -19,7 +19,9 @@ pub(crate) fn kind() -> EnvironmentKind {
         .with_key(Key::text("start", "The first state, or a table of states with their probabilities. By default, the state of the first row."))
         .with_key(Key::choice("schedule", &["phases", "cycle", "random"], "When each world holds; `phases` by default."))
         .with_key(Key::number("ended_loss", 0.0..=1.0, "With preferences, what each step after an early end loses. Required if there can be one."))
-.with_key(noise_key()).with_key(range_key()).with_key(objective_key())
+        .with_key(noise_key())
+        .with_key(range_key())
+        .with_key(objective_key())
 }
 
 fn prepare(request: &Request) -> Result<Prepared> {

@@ -30,6 +30,8 @@ const MOST_BEND: f64 = 0.25;
 fn exponent(exponent: Option<Estimate>, points: &[(f64, f64)]) -> String {
     let middle = (points[0].0 * points[points.len() - 1].0).sqrt();
     let cut = points.partition_point(|point| point.0 <= middle).saturating_sub(1);
+    // However the points are spaced, each half needs two of them.
+    let cut = if points.len() > 2 { cut.clamp(1, points.len() - 2) } else { cut };
     let slopes = [&points[..=cut], &points[cut..]].map(|half| Estimate::exponent([half.to_vec()]));
     match (exponent, slopes) {
         (None, _) => "–".to_owned(),

@@ -83,6 +83,7 @@ def _fields(board: dict[str, Any]) -> dict[str, Any]:
 
 
 def _text(table: list[list[str]], winners: list[tuple[str, str]], remarks: list[str]) -> str:
+    table = [list(map(_native.printable, row)) for row in table]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = [
         "  ".join(
@@ -91,7 +92,8 @@ def _text(table: list[list[str]], winners: list[tuple[str, str]], remarks: list[
         )
         for row in table
     ]
-    return "\n".join([*lines, "", *(f"{label}: {text}" for label, text in winners), *remarks])
+    below = [f"{label}: {text}" for label, text in winners] + remarks
+    return "\n".join([*lines, "", *map(_native.printable, below)])
 
 
 def rank(

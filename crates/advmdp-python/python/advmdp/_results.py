@@ -139,9 +139,9 @@ class Results:
         return self._native.regret_svg()
 
     def __repr__(self) -> str:
-        width = max(len(summary.label) for summary in self.summaries)
-        lines = []
-        for summary in self.summaries:
+        labels = [_native.printable(summary.label) for summary in self.summaries]
+        width, lines = max(map(len, labels)), []
+        for label, summary in zip(labels, self.summaries, strict=True):
             scores = {
                 "regret": summary.regret,
                 "dynamic regret": summary.dynamic_regret,
@@ -149,6 +149,6 @@ class Results:
             }
             shown = "".join(_shown(name, estimate) for name, estimate in scores.items())
             scoring = "" if summary.exact else " (sampled)"
-            lines.append(f"{summary.label:{width}}{shown}{scoring}")
+            lines.append(f"{label:{width}}{shown}{scoring}")
         reused = [f"Finished runs reused: {self.reused}."] if self.reused else []
         return "\n".join(lines + self.remarks + reused)

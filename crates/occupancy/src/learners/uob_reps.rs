@@ -52,7 +52,7 @@ pub fn uob_reps() -> LearnerKind {
         .with_key(scale_key(confidence, THEORY.confidence))
         .with_key(holding_key())
         .with_mean_scoring()
-.with_feedback(Feedback::Losses)
+        .with_feedback(Feedback::Losses)
         .with_stand_ins()
 }
 

@@ -39,7 +39,7 @@ pub fn explore_then_commit() -> LearnerKind {
             "The episodes that it explores for before it commits.",
         ))
         .with_feedback(Feedback::Duels)
-.with_objective(Objective::Borda)
+        .with_objective(Objective::Borda)
         .with_stand_ins()
         .with_transitions(|_| true)
         .with_overlap()

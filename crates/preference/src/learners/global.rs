@@ -39,7 +39,7 @@ pub fn global() -> LearnerKind {
         .with_key(keys::learning_rate())
         .with_key(keys::exploration_rate())
         .with_feedback(Feedback::Duels)
-.with_objective(Objective::Borda)
+        .with_objective(Objective::Borda)
         .with_stand_ins()
         .with_transitions(|_| true)
         .with_overlap()

@@ -33,7 +33,7 @@ pub fn thompson() -> LearnerKind {
         .with_summary("Thompson sampling on Bradley–Terry strengths, for a horizon of 1: a baseline that assumes fixed preferences on one scale.")
         .with_key(Key::number("prior_scale", 0.01..=100.0, "The standard deviation of an arm's log-strength before any vote; 0.5 by default."))
         .with_mean_scoring()
-.with_feedback(Feedback::Duels)
+        .with_feedback(Feedback::Duels)
         .with_overlap()
 }
 

@@ -28,10 +28,10 @@ pub(super) const PREFERENCE: Ladder = Ladder {
     seeds: 8,
 };
 /// For the learners that can skip episodes.
-pub(super) const SKIPPING: Ladder = Ladder { first: 1_000_000, ..PREFERENCE };
+pub(super) const SKIPPING: Ladder = Ladder { first: 1_000_000, seeds: 12, ..PREFERENCE };
 /// For those of them whose episodes are slow.
 pub(super) const SLOW_SKIPPING: Ladder = Ladder { seeds: 4, ..SKIPPING };
-const QUICK_PREFERENCE: Ladder = Ladder { gaps: 3, first: 1000, ..PREFERENCE };
+const QUICK_PREFERENCE: Ladder = Ladder { gaps: 3, first: 1000, seeds: 24, ..PREFERENCE };
 pub(super) const OPTIMIZERS: Ladder = Ladder { seeds: 4, ..PREFERENCE };
 /// For `theory`, which plans in every episode.
 const SHORT_OPTIMIZERS: Ladder = Ladder { seeds: 4, ..QUICK_PREFERENCE };

@@ -50,7 +50,7 @@ pub fn context_tracker() -> LearnerKind {
             "A part to leave out, to see what it buys. Without the master, an awake hedger plays half of the episodes.",
         ))
         .with_mean_scoring()
-.with_feedback(Feedback::Losses)
+        .with_feedback(Feedback::Losses)
         .with_stand_ins()
         .with_overlap()
 }

@@ -24,7 +24,7 @@ use regularizer::{Reach, Regularizer, entropy_bonus, exponential, tsallis, tsall
 ///
 /// ```math
 /// \hat Q(s,a) = \frac{I(s,a)\,(R - b(s))}{u(s,a) + \delta}, \qquad
-/// M(s,a) = m(s) + \Bigl(1 + \frac1H\Bigr) \max_P \sum_{s',a'} P(s' \mid s,a)\, \pi(a' \mid s')\, M(s',a')
+/// M(s,a) = m(s) + (1 + 1/H) \max_P \sum_{s',a'} P(s' \mid s,a)\, \pi(a' \mid s')\, M(s',a')
 /// ```
 ///
 /// | `regularizer` | π | η | δ | m(s) ÷ 0.3 |
@@ -47,7 +47,7 @@ pub fn dilated_bonus() -> LearnerKind {
         .with_key(scale_key(CONFIDENCE, 1.0))
         .with_key(holding_key())
         .with_mean_scoring()
-.with_feedback(Feedback::Losses)
+        .with_feedback(Feedback::Losses)
         .with_stand_ins()
 }
 

@@ -175,6 +175,18 @@ impl Learner for Frame {
         Some(Pair { left: best, right: best }.action(bounds.arms()))
     }
 
+    /// Each pair's chance is its posterior mean from a uniform prior, so ½ before any duel.
+    fn borda_scores(&self, state: State) -> Option<Vec<f64>> {
+        let bounds = Bounds { votes: &self.bandits[state.index()].votes, width: 0.0 };
+        let chance = |one, other| {
+            let [wins, losses] = if one == other { [0.0; 2] } else { bounds.wins(one, other) };
+            (wins + 1.0) / (wins + losses + 2.0)
+        };
+        let arms = bounds.arms();
+        let score = |one| (0..arms).map(|other| chance(one, other)).sum::<f64>() / arms as f64;
+        (bounds.votes.total() > 0.0).then(|| (0..arms).map(score).collect())
+    }
+
     fn parameters(&self) -> Options {
         self.tuning.parameters().with("confidence", self.confidence)
     }

@@ -19,7 +19,8 @@ const PRACTICAL: (f64, f64) = (0.3, 4.0);
 ///
 /// Both arms are drawn from p = (1 − γ)·softmax(η·G) + γ/K. The winner's G rises by 1/2p, and the
 /// loser's falls by 1/2p, each with its own p. `theory` has γ = min(½, √(2K·log K / eT)) and η = γ/K.
-/// These formulas weren't checked against the paper, so no bound is claimed.
+/// These formulas weren't checked against the paper, so no bound is claimed. G measures an arm against those
+/// that were played, so it gives no Borda scores.
 ///
 /// Several start states are separate bandits, tuned for equal shares of the episodes. Episodes may overlap.
 pub fn rex3() -> LearnerKind {
@@ -33,7 +34,7 @@ pub fn rex3() -> LearnerKind {
         .with_key(Key::positive("learning_rate", 1e6, &eta))
         .with_key(Key::number("exploration_rate", 1e-12..=1.0, &gamma))
         .with_mean_scoring()
-.with_feedback(Feedback::Duels)
+        .with_feedback(Feedback::Duels)
         .with_objective(Objective::Condorcet)
         .with_stand_ins()
         .with_overlap()

@@ -82,7 +82,7 @@ pub fn policy_optimization() -> LearnerKind {
         .with_key(scale("confidence_scale", "The factor on the width of the confidence box, with unknown transitions."))
         .with_key(keys::batch())
         .with_feedback(Feedback::Duels)
-.with_objective(Objective::Borda)
+        .with_objective(Objective::Borda)
         .with_stand_ins()
         .with_transitions(|options| options.parse().is_ok_and(|keys: Keys| keys.transitions.is_known()))
         .with_overlap()

@@ -48,8 +48,8 @@ pub fn tracker() -> LearnerKind {
             "Which states share their votes: `names` (the default) for one named state at different steps, `none`, `all`, or further groups of names such as `\"home, search; cart, pay\"`.",
         ))
         .with_mean_scoring()
-.with_feedback(Feedback::Duels)
-.with_objective(Objective::Borda)
+        .with_feedback(Feedback::Duels)
+        .with_objective(Objective::Borda)
         .with_transitions(|options| options.parse().is_ok_and(|keys: Keys| keys.transitions.is_known()))
         .with_overlap()
 }
