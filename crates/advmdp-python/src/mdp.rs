@@ -152,7 +152,9 @@ impl Mdp {
             let mut dense = (vec![0.0; entries as usize], vec![0.0; entries as usize]);
             for state in layout.states().filter(|&state| !layout.is_ended(state)) {
                 let row = layout.layer_of(state) * width + states[&layout.state_name(state)];
-                for (action, pair) in layout.pairs(state).enumerate() {
+                let pairs = layout.pairs(state).enumerate();
+                for (action, pair) in pairs.filter(|&(_, pair)| policy.probabilities()[pair] > 0.0)
+                {
                     let entry =
                         row * depth + actions[&layout.action_name(state, Action::new(action))];
                     (dense.0[entry], dense.1[entry]) =

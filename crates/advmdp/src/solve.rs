@@ -55,17 +55,23 @@ pub(crate) fn run(arguments: Arguments) -> Result<()> {
     file.notes().iter().for_each(|note| console::note(note));
     let table = file.table(world.as_deref()).map_err(in_file)?;
     let start = start.as_deref().unwrap_or(file.first_state());
-    let unrolled =
-        Unrolled::new(std::slice::from_ref(table), &[(start, 1.0)], horizon).map_err(in_file)?;
-    let (mdp, losses) = (&unrolled.mdps()[0], unrolled.discounted_losses(discount.unwrap_or(1.0))?);
-    let Optimum { value: loss, policy, .. } =
-        occupancy::solve(mdp, &losses[0], eta).map_err(|error| match eta {
-            Some(eta) => error.at(format_args!("--eta {eta:?}")),
-            None => error,
-        })?;
+    let (from, factor) = ([(start, 1.0)], discount.unwrap_or(1.0));
+    let unroll = || Unrolled::new(std::slice::from_ref(table), &from, horizon).map_err(in_file);
+    let Optimum { value: loss, policy, .. } = match eta {
+        None => table.optimum(&from, horizon, factor).map_err(in_file)?,
+        Some(eta) => {
+            let unrolled = unroll()?;
+            occupancy::solve(
+                &unrolled.mdps()[0],
+                &unrolled.discounted_losses(factor)?[0],
+                Some(eta),
+            )
+            .map_err(|error| error.at(format_args!("--eta {eta:?}")))?
+        }
+    };
     let (value, unit) = if file.has_rewards() { (0.0 - loss, "reward") } else { (loss, "loss") };
     if json {
-        return print_json(value, &mdp.occupancy(&policy)?, &policy);
+        return print_json(value, &unroll()?.mdps()[0].occupancy(&policy)?, &policy);
     }
     let whose =
         eta.map_or("optimal policy".to_owned(), |eta| format!("entropy solution, eta {eta}"));

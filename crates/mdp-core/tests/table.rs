@@ -104,3 +104,28 @@ fn an_unrolled_size_past_the_limit_is_refused() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_tables_own_optimum_is_the_unrolled_one() -> Result<()> {
+    let (mut random, start) = (Random::new(2, Stream::Environment), [("x", 0.25), ("9", 0.75)]);
+    // Its values settle after three steps, and the best first action is another with fewer to go.
+    let corridor = [
+        ("x", "a", Some("9"), 1.0, 1.0),
+        ("x", "b", None, 1.0, 0.0),
+        ("9", "a", Some("10"), 1.0, 1.0),
+        ("9", "b", Some("x"), 1.0, 0.0),
+        ("10", "a", None, 1.0, -5.0),
+        ("10", "b", Some("x"), 1.0, 0.5),
+    ];
+    for rows in (0..200).map(|_| random_rows(&mut random)).chain([corridor.to_vec()]) {
+        let tables = [table(&rows)?];
+        for (horizon, discount) in [(1, 1.0), (2, 1.0), (5, 0.9), (300, 1.0), (300, 0.5)] {
+            let unrolled = Unrolled::new(&tables, &start, horizon)?;
+            let plain = unrolled.mdps()[0].optimum(&unrolled.discounted_losses(discount)?[0])?;
+            let own = tables[0].optimum(&start, horizon, discount)?;
+            assert_eq!((own.value, own.policy), (plain.value, plain.policy));
+        }
+    }
+    assert!(table(&corridor)?.optimum(&start, 3, 0.0).is_err());
+    Ok(())
+}

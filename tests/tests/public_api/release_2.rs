@@ -94,6 +94,7 @@ fn runs_and_agents(policy: &ContextPolicy) {
     let _: fn(&Table, bool) -> Units = Table::units;
     let _: fn(&Unrolled, f64) -> Result<Vec<Vec<f64>>> = Unrolled::discounted_losses;
     let _: fn(f64) -> Result<usize> = Unrolled::horizon_for;
+    let _: fn(&Table, &[(&str, f64)], usize, f64) -> Result<mdp_core::Optimum> = Table::optimum;
     let _ = [ErrorKind::UnknownTicket, ErrorKind::ExpiredTicket, ErrorKind::AlreadyVoted];
     let _: f64 = mdp_core::limits::TOTAL_LOSS;
 }

@@ -9,7 +9,7 @@ import numpy as np
 import advmdp
 
 ENVIRONMENT = {"kind": "random-loss", "horizon": 4, "width": 4, "actions": 4}
-POLICY = np.full((16, 4), 0.25)
+POLICY = np.full((13, 4), 0.25)
 
 
 class Idle(advmdp.Learner):
@@ -41,7 +41,7 @@ def bare(episodes: int) -> None:
     learner = Idle.__new__(Idle)
     for i in range(episodes):
         learner.policy()
-        learner.learn([(0, i, 0.0), (4, i, 1.0), (8, i, 0.0), (12, i, 1.0)])
+        learner.learn([(0, i, 0.0), (1, i, 1.0), (5, i, 0.0), (9, i, 1.0)])
 
 
 def side_by_side(*works: Callable[[], None]) -> list[float]:

@@ -67,6 +67,10 @@ impl Random {
     #[inline]
     pub fn pick(&mut self, probabilities: &[f64]) -> usize {
         let draw = self.uniform();
+        // What follows a forced choice then needn't wait for its probability to be worked out.
+        if probabilities.len() == 1 {
+            return 0;
+        }
         let (mut sum, mut passed) = (0.0, 0);
         // Counting has no branch to mispredict.
         for probability in probabilities {

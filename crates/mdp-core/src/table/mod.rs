@@ -1,4 +1,5 @@
 //! MDPs that are the same at every step, with names.
 
+mod optimum;
 pub(crate) mod rows;
 pub(crate) mod unroll;

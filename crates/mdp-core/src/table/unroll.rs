@@ -32,31 +32,13 @@ impl Unrolled {
             check_covers((table, 1), (other, index + 1))?;
             check_covers((other, index + 1), (table, 1))?;
         }
-        let (first, start) = start_layer(table, start)?;
-        let (layers, labels) = reach(tables, first, horizon)?;
-        let mut end = 0;
-        let ends = labels.iter().map(|&label| {
-            end += action_count(table, label) as u32;
-            end
-        });
-        let pairs = std::iter::once(0).chain(ends).collect();
-        let ends_from = layers[1..]
-            .iter()
-            .position(|&end| labels[end as usize - 1] == END)
-            .map(|layer| layer as u32);
-        let names = Names {
-            labels: labels.clone(),
-            states: table.states.clone(),
-            actions: table.actions.clone(),
-            arms: table.arms.clone(),
-        };
-        let layout =
-            Layout::from_shape(Shape { layers, pairs, start, ends_from, names: Some(names) })?;
+        let layout = lay_out(tables, start, horizon)?;
+        let labels = labels(&layout);
         let mdps = tables
             .iter()
-            .map(|table| Mdp::from_kernel(&layout, kernel(table, &layout, &labels)))
+            .map(|table| Mdp::from_kernel(&layout, kernel(table, &layout, labels)))
             .collect();
-        let losses = tables.iter().map(|table| losses(table, &layout, &labels)).collect();
+        let losses = tables.iter().map(|table| losses(table, &layout, labels)).collect();
         Ok(Self { layout, mdps, losses })
     }
 
@@ -77,10 +59,7 @@ impl Unrolled {
 
     /// [`losses`](Self::losses), with those of step h, from 0, times `discount`ʰ.
     pub fn discounted_losses(&self, discount: f64) -> Result<Vec<Vec<f64>>> {
-        ensure!(
-            discount > 0.0 && discount <= 1.0,
-            "`discount` is {discount}, but must be above 0 and at most 1"
-        );
+        check_discount(discount)?;
         let (layout, mut all) = (self.layout(), self.losses.clone());
         for step in 0..layout.horizon() {
             let factor = libm::pow(discount, step as f64);
@@ -122,6 +101,43 @@ impl Unrolled {
         };
         self.mdps.iter().zip(&self.losses).map(world).collect()
     }
+}
+
+/// The layers of one or more tables that have the same states and actions.
+pub(crate) fn lay_out(tables: &[Table], start: &[(&str, f64)], horizon: usize) -> Result<Layout> {
+    let table = &tables[0];
+    let (first, start) = start_layer(table, start)?;
+    let (layers, labels) = reach(tables, first, horizon)?;
+    let mut end = 0;
+    let ends = labels.iter().map(|&label| {
+        end += action_count(table, label) as u32;
+        end
+    });
+    let pairs = std::iter::once(0).chain(ends).collect();
+    let ends_from = layers[1..]
+        .iter()
+        .position(|&end| labels[end as usize - 1] == END)
+        .map(|layer| layer as u32);
+    let names = Names {
+        labels,
+        states: table.states.clone(),
+        actions: table.actions.clone(),
+        arms: table.arms.clone(),
+    };
+    Layout::from_shape(Shape { layers, pairs, start, ends_from, names: Some(names) })
+}
+
+/// Each layered state's place in its table, or `END`.
+pub(crate) fn labels(layout: &Layout) -> &[u32] {
+    layout.shape().names.as_ref().map_or(&[], |names| &names.labels)
+}
+
+pub(crate) fn check_discount(discount: f64) -> Result<()> {
+    ensure!(
+        discount > 0.0 && discount <= 1.0,
+        "`discount` is {discount}, but must be above 0 and at most 1"
+    );
+    Ok(())
 }
 
 fn find(names: &[String], name: &str) -> Option<usize> {
@@ -222,7 +238,7 @@ fn reach(tables: &[Table], mut layer: Vec<u32>, horizon: usize) -> Result<(Vec<u
 }
 
 /// Whether `layer` has the states of the one before it.
-fn repeats(layout: &Layout, labels: &[u32], layer: usize) -> bool {
+pub(crate) fn repeats(layout: &Layout, labels: &[u32], layer: usize) -> bool {
     layer > 0 && labels[layout.layer_range(layer)] == labels[layout.layer_range(layer - 1)]
 }
 

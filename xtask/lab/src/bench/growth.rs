@@ -74,7 +74,7 @@ fn learner(kind: &LearnerKind, keys: &str) -> Result<String> {
         &mdp_core::Mdp::uniform(&Layout::grid(2, 1, 4)?)?,
         kind.feedback().unwrap_or(Feedback::Losses),
     )?;
-    let steps = if Agent::new(kind, &two_steps, &Options::new(), 0).is_ok() { 4 } else { 1 };
+    let steps = if Agent::new(kind, &two_steps, &Options::new(), 0).is_ok() { 10 } else { 1 };
     let (environment, choices) =
         if is_duels { ("random-preference", "arms") } else { ("random-loss", "actions") };
     let name = format!(
@@ -84,7 +84,7 @@ fn learner(kind: &LearnerKind, keys: &str) -> Result<String> {
     );
     row(
         &name,
-        [("episodes", 5000), ("horizon", steps), ("width", steps), (choices, 4)],
+        [("episodes", 10_000), ("horizon", steps), ("width", steps.min(4)), (choices, 4)],
         |[episodes, horizon, width, count]| {
             experiment(format!(
             "episodes = {episodes}\nseeds = 1\nlearner = [{{ kind = '{}'{keys} }}]
@@ -177,9 +177,9 @@ fn schedule(schedule: &str) -> Result<String> {
         [("episodes", 100_000), ("worlds", 100)],
         |[episodes, worlds]| {
             experiment(format!(
-                "episodes = {episodes}\nseeds = 1\nlearner = [{{ kind = 'tracker' }}]
+                "episodes = {episodes}\nseeds = 1\nlearner = [{{ kind = 'tracker' }}, {{ kind = 'uniform' }}]
             [environment]\nkind = 'files'\nschedule = '{schedule}'
-            [[environment.world]]\nwindows = {worlds}\npreferences.text = '''{votes}'''"
+            [[environment.world]]\ntime = 'time'\nwindows = {worlds}\npreferences.text = '''{votes}'''"
             ))
         },
     )

@@ -19,7 +19,8 @@ use crate::workspace::{output, root, virtual_environment};
 
 pub(super) fn rows() -> Result<Vec<Row>> {
     let python = install("requirements")?;
-    let mut rows = vec![taxi(&python)?, duels(&python)?];
+    let mut rows = Vec::from(taxi(&python)?);
+    rows.push(duels(&python)?);
     for kind in [preference::double_thompson(), preference::rucb()] {
         rows.extend(condorcet(&python, &kind)?);
     }
@@ -46,7 +47,7 @@ fn ask<T: DeserializeOwned>(python: &Path, peer: &str, argument: &str) -> Result
         .map_err(|cause| Error::invalid(cause.to_string()))
 }
 
-fn taxi(python: &Path) -> Result<Row> {
+fn taxi(python: &Path) -> Result<[Row; 2]> {
     const HORIZON: usize = 200;
     #[derive(Deserialize)]
     struct Answer {
@@ -69,7 +70,8 @@ fn taxi(python: &Path) -> Result<Row> {
     let names: Vec<String> = (0..peer.start.len()).map(|state| state.to_string()).collect();
     let (tables, start): (_, Vec<_>) =
         ([table.build()?], names.iter().map(String::as_str).zip(peer.start).collect());
-    let solve = || {
+    let solve = || tables[0].optimum(&start, HORIZON, 1.0);
+    let by_copies = || {
         let unrolled = Unrolled::new(&tables, &start, HORIZON)?;
         unrolled.mdps()[0].optimum(&unrolled.losses()[0])
     };
@@ -79,12 +81,20 @@ fn taxi(python: &Path) -> Result<Row> {
         "Taxi is worth {value} here, and {} to the peer",
         peer.value
     );
-    Ok(Row::faster(
-        "the optimum of Taxi (500 states, 6 actions, 200 steps), unrolling included",
-        "pymdptoolbox `FiniteHorizon.run`, sparse",
-        [fastest(20, solve)?, peer.seconds],
-        5.0,
-    ))
+    let row = |work, ours| {
+        Row::faster(work, "pymdptoolbox `FiniteHorizon.run`, sparse", [ours, peer.seconds], 5.0)
+    };
+    Ok([
+        row(
+            "the optimum of Taxi (500 states, 6 actions, 200 steps), from its table to every step's policy",
+            fastest(20, solve)?,
+        ),
+        row(
+            "the same by way of `Unrolled`, which stores every step's transitions",
+            fastest(20, by_copies)?,
+        )
+        .without_target(),
+    ])
 }
 
 fn duels(python: &Path) -> Result<Row> {
