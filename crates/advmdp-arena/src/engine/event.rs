@@ -13,7 +13,8 @@ pub(crate) enum What {
     Add(String),
     Retire(String),
     Ask(Meeting),
-    /// A vote for an ask, with the left arm's share of the win.
+    /// A vote for an ask, with the left arm's share of the win. Its time is the ask's, since it judges
+    /// the arms as they were then.
     Vote(Meeting, f64),
     /// A vote that wasn't asked for.
     Observe(Meeting, f64),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use mdp_core::support::{check_limit, unknown_name};
+use mdp_core::support::{check_limit, check_unit, unknown_name};
 use mdp_core::{Result, Setting, ensure, limits};
 use preference::support::RawPreferenceModel;
 use preference::{Arm, Pair, Posterior, PreferenceModel};
@@ -156,8 +156,29 @@ impl Knowledge {
         Ok((pool, pair))
     }
 
+    /// The time of the latest change. No new event is dated earlier, even if the clock is set back.
+    pub(crate) fn last_change(&self) -> i64 {
+        self.changes.iter().map(|change| change.0).max().unwrap_or(i64::MIN)
+    }
+
+    /// The arm of each change after `time` in the pool of `state`.
+    fn changed_since(&self, time: i64, state: &str) -> Result<Vec<usize>> {
+        let pool = self.states.find(Some(state))?.1;
+        let later = self.changes.iter().filter(|change| change.0 > time);
+        let here = later.filter(|change| self.states.pools.get(&change.1) == Some(&pool));
+        Ok(here.map(|change| change.2).collect())
+    }
+
     fn learn(&mut self, time: i64, meeting: &Meeting, outcome: f64, asked: f64) -> Result<()> {
+        let changed = self.changed_since(time, &meeting.state)?;
         let (pool, [left, right]) = self.count(meeting, [0.0, asked, 1.0])?;
+        // A late vote from before a change would otherwise look like a change back.
+        if !changed.is_empty() {
+            check_unit("outcome", outcome)?;
+            pool.model.add_earlier_duel([left, right], outcome, &changed);
+            pool.cached.iter_mut().for_each(|(_, votes)| *votes += 1);
+            return Ok(());
+        }
         // The fits that alarms compare with follow from the events alone, so that every process
         // sees the same alarms. Their spacing keeps the cost of a vote from growing with the arms.
         if pool.until_fit == 0 {

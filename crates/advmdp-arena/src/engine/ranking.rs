@@ -44,7 +44,7 @@ pub struct Standing {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Change {
-    /// When the vote came that showed it.
+    /// When the pair was shown whose vote revealed it.
     pub time: SystemTime,
     /// The state of that vote.
     pub state: String,

@@ -45,8 +45,17 @@ pub struct Arena {
     expiry: Duration,
 }
 
+fn clock() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
 fn now(what: What) -> Event {
-    Event { time: jiff::Timestamp::now().as_millisecond(), what }
+    Event { time: clock(), what }
+}
+
+/// An ask or an observation, which comes after every change that is `known`.
+fn newest(known: &Knowledge, what: What) -> Event {
+    Event { time: clock().max(known.last_change()), what }
 }
 
 /// The left arm's share of the win, if there was an answer.
@@ -113,9 +122,9 @@ impl Arena {
             let arms =
                 [pair / count, pair % count].map(|place| known.arms[known.active[place]].clone());
 
-            let event = now(What::Ask(Meeting { state, arms: arms.clone() }));
+            let event = newest(known, What::Ask(Meeting { state, arms: arms.clone() }));
             let expires =
-                event.time.saturating_add(self.expiry.as_millis().try_into().unwrap_or(i64::MAX));
+                clock().saturating_add(self.expiry.as_millis().try_into().unwrap_or(i64::MAX));
             let issue = Issue { step, probability: policy[pair], secret, expires };
             let ([left, right], id) = (arms, append(file, &event, Some(&issue))?);
             Ok(Ask { ticket: ticket::written(id, secret), left, right, probability: policy[pair] })
@@ -123,6 +132,7 @@ impl Arena {
     }
 
     /// Counts the vote for an ask. Votes may come late, in any order and from any process, or never.
+    /// One whose ask came before a [change](Self::changes) is forgotten as the others from then were.
     /// [`Vote::NoAnswer`] changes nothing.
     ///
     /// # Errors
@@ -135,11 +145,12 @@ impl Arena {
             || Error::new(ErrorKind::UnknownTicket, "this arena never gave out that ticket");
         let (id, secret) = ticket::read(ticket).ok_or_else(unknown)?;
         self.journal.write(|file, _, _| {
-            let (meeting, expires, has_vote) = find_ask(file, id, secret)?.ok_or_else(unknown)?;
+            let (meeting, [time, expires], has_vote) =
+                find_ask(file, id, secret)?.ok_or_else(unknown)?;
             ensure!(!has_vote, AlreadyVoted, "that ticket has had its vote, which stands");
             let Some(outcome) = outcome(vote, &meeting.arms)? else { return Ok(()) };
-            let event = now(What::Vote(meeting, outcome));
-            ensure!(event.time < expires, ExpiredTicket, "that ticket has expired");
+            ensure!(clock() < expires, ExpiredTicket, "that ticket has expired");
+            let event = Event { time, what: What::Vote(meeting, outcome) };
             close_ask(file, id, append(file, &event, None)?)
         })
     }
@@ -157,16 +168,21 @@ impl Arena {
         self.journal.write(|file, known, _| {
             meeting.arms.iter().try_for_each(|arm| known.arm(arm).map(drop))?;
             let Some(outcome) = outcome(vote, &meeting.arms)? else { return Ok(()) };
-            append(file, &now(What::Observe(meeting, outcome)), None).map(drop)
+            append(file, &newest(known, What::Observe(meeting, outcome)), None).map(drop)
         })
     }
 
     /// Counts all the votes of a log or of ballots, for a warm start. Each call counts them again.
+    /// They all weigh alike, whatever their order, so leave out any from before a change.
     ///
     /// The log's arms that are new to the arena join as retired ones, whose votes help to compare the
     /// others, and their names are returned. Rows with no state of their own count in `state`. If all
     /// the arena's states share their votes, the log's states needn't be among them.
     pub fn observe_log(&self, log: &Preferences, state: Option<&str>) -> Result<Vec<String>> {
+        ensure!(
+            log.windows() == 1,
+            "a warm start weighs all its votes alike, so it takes no `windows`; leave out the votes from before a change"
+        );
         let no_counts =
             || Error::invalid("the file holds probabilities, and a warm start needs votes");
         let (results, is_one_pool) =

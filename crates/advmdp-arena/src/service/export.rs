@@ -33,14 +33,27 @@ impl Arena {
         Ok(writer.flush()?)
     }
 
-    /// [`export`](Self::export), to a file. An arena's own file is never written over.
+    /// [`export`](Self::export), to a file. An arena's own files are never written over.
     pub fn export_to(&self, path: impl AsRef<Path>) -> Result<()> {
         let write = || {
+            ensure!(
+                !is_beside_arena(path.as_ref()),
+                "it is part of an arena, and is left as it is"
+            );
             ensure!(look(path.as_ref())? != Found::Arena, "it is an arena, and is left as it is");
             self.export(File::create(&path)?)
         };
         write().map_err(|error| error.at(path.as_ref().display()))
     }
+}
+
+/// Whether `path` is one of the files that SQLite keeps beside an arena, which may hold its latest votes.
+fn is_beside_arena(path: &Path) -> bool {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut owners =
+        ["-wal", "-shm", "-journal"].into_iter().filter_map(|end| name.strip_suffix(end));
+    owners.any(|owner| look(&path.with_file_name(owner)).is_ok_and(|found| found == Found::Arena))
 }
 
 /// The preferences in the file at `path`: the votes of an arena, or anything that

@@ -122,17 +122,17 @@ pub(super) fn replay(
     rows.try_for_each(|row| row.map_err(failed).and_then(|(id, event)| take(id, event)))
 }
 
-/// The ask with this id and secret: its arms, when it expires, and whether it has its vote.
+/// The ask with this id and secret: its arms, when it was made and expires, and whether it has its vote.
 pub(crate) fn find_ask(
     connection: &Connection,
     id: i64,
     secret: [u8; 16],
-) -> Result<Option<(Meeting, i64, bool)>> {
-    let query = "SELECT state, left_arm, right_arm, expires, vote NOT NULL, secret FROM events WHERE id = ? AND kind = 'ask'";
+) -> Result<Option<(Meeting, [i64; 2], bool)>> {
+    let query = "SELECT state, left_arm, right_arm, expires, vote NOT NULL, secret, time FROM events WHERE id = ? AND kind = 'ask'";
     let found = |row: &Row| {
         // One comparison of whole numbers takes the same time however many bytes agree.
         let is_right = u128::from_be_bytes(row.get(5)?) == u128::from_be_bytes(secret);
-        Ok(is_right.then_some((meeting(row)?, row.get(3)?, row.get(4)?)))
+        Ok(is_right.then_some((meeting(row)?, [row.get(6)?, row.get(3)?], row.get(4)?)))
     };
     let found = connection
         .prepare_cached(query)

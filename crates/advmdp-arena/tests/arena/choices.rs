@@ -1,11 +1,12 @@
 //! What it asks for, and what it says of its arms.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use advmdp_arena::advmdp_formats::{PreferenceOptions, read_preferences};
 use advmdp_arena::mdp_core::{Random, Result, Stream};
 use advmdp_arena::preference::DuelTableBuilder;
-use advmdp_arena::{Arena, ArenaOptions, Context, Vote};
+use advmdp_arena::{Arena, ArenaOptions, Ask, Context, Vote};
 
 use crate::{beats, serve, shown, strength, vote};
 
@@ -215,5 +216,33 @@ fn a_log_gives_a_warm_start() -> Result<()> {
             && ranking.arms[0].chance_best > 0.99
     );
     assert!(arena.observe_log(&read("0.5 0.6\n0.4 0.5")?, None).is_err());
+    Ok(())
+}
+
+/// Votes on `asks`, of which `leader` wins four in five.
+fn favour(arena: &Arena, leader: &str, asks: impl Iterator<Item = Result<Ask>>) -> Result<()> {
+    asks.enumerate().try_for_each(|(number, ask)| {
+        let ask = ask?;
+        let other = if ask.left == leader { &ask.right } else { &ask.left };
+        arena.vote(&ask.ticket, Vote::Winner(if number % 5 < 4 { leader } else { other }))
+    })
+}
+
+#[test]
+fn late_votes_from_before_a_change_do_not_undo_it() -> Result<()> {
+    let arena = arena(&["a", "b"], 0)?;
+    let asks = |count| (0..count).map(|_| arena.ask(&Context::new()));
+    let old = Vec::from_iter(asks(100));
+    favour(&arena, "a", asks(1000))?;
+    std::thread::sleep(Duration::from_millis(2));
+    // All these are asked for before the change is noticed, and yet those after it count.
+    favour(&arena, "b", Vec::from_iter(asks(500)).into_iter())?;
+    let before = arena.ranking(None)?.arms.remove(0);
+    assert!(before.name == "b" && before.low > 0.6 && before.high < 0.7, "{before:?}");
+
+    favour(&arena, "a", old.into_iter())?;
+    let after = arena.ranking(None)?.arms.remove(0);
+    assert_eq!((after.borda, after.votes), (before.borda, before.votes + 100.0));
+    assert_eq!(arena.changes()?.len(), 1);
     Ok(())
 }

@@ -68,6 +68,11 @@ pub struct PreferenceModelV1 {
     alarms: u64,
 }
 
+/// What an alarm about the arm `changed` keeps of the duels of `pair`.
+fn kept(pair: [usize; 2], changed: usize) -> f64 {
+    if pair.contains(&changed) { 0.0 } else { KEPT }
+}
+
 fn fit_all(votes: &Votes) -> Posterior {
     Posterior::new(votes, &Vec::from_iter(0..votes.arms()))
 }
@@ -149,6 +154,15 @@ impl PreferenceModel {
         self.is_stale = true;
     }
 
+    /// Counts a duel from before the alarms about the arms `changed`, for as much as they would have
+    /// left of it, and raises no alarm.
+    pub(crate) fn add_earlier_duel(&mut self, pair: [usize; 2], outcome: f64, changed: &[usize]) {
+        let weight: f64 = changed.iter().map(|&arm| kept(pair, arm)).product();
+        if pair[0] != pair[1] {
+            self.add_duels(pair, weight, weight * outcome);
+        }
+    }
+
     #[cold]
     fn forget(&mut self, [left, right]: [usize; 2]) -> Arm {
         let changed = if self.surprises[left].ratio() >= self.surprises[right].ratio() {
@@ -156,7 +170,7 @@ impl PreferenceModel {
         } else {
             right
         };
-        self.votes.scale(|pair| if pair.contains(&changed) { 0.0 } else { KEPT });
+        self.votes.scale(|pair| kept(pair, changed));
         self.surprises.fill(Surprise::default());
         self.alarms += 1;
         self.refit();
