@@ -106,7 +106,14 @@ pub(super) fn winners(
         ),
         (all, _) => named(all),
     };
+    let arms = || (0..names.len()).map(Arm::new);
+    let is_unbeaten = |&arm: &Arm| arms().all(|other| matrix.probability(arm, other) >= 0.5);
+    let unbeaten = Vec::from_iter(arms().filter(is_unbeaten));
     let condorcet = match (matrix.condorcet_winner().map(|arm| names[arm.index()]), sureness) {
+        (None, Some(_)) if !unbeaten.is_empty() => format!(
+            "none so far (unbeaten, but level with another arm or yet to meet it: {})",
+            named(&unbeaten)
+        ),
         (None, _) => "none (no arm beats every other)".to_owned(),
         (Some(name), None) => name.to_owned(),
         (Some(name), Some(sure)) if sure.condorcet < 0.95 => {

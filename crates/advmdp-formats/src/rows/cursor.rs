@@ -40,6 +40,8 @@ pub(crate) struct Rows<'a> {
     ignored: Names,
     /// The first line that was skipped as a comment, and how many were.
     comments: Option<(u64, u64)>,
+    /// Whether any of them had as many cells as a row.
+    has_whole_comments: bool,
     pub(crate) notes: Vec<String>,
 }
 
@@ -80,6 +82,7 @@ impl<'a> Rows<'a> {
             marks: DecimalMarks::default(),
             ignored: Names::default(),
             comments: None,
+            has_whole_comments: false,
             notes: Vec::new(),
         };
         rows.place_columns().map_err(|error| error.at(format_args!("line {line}")))?;
@@ -173,8 +176,13 @@ impl<'a> Rows<'a> {
         }
         let first = cells().next().unwrap_or_default();
         let filled = || cells().filter(|cell| !cell.is_empty()).count();
-        if first.starts_with('#') && (first.starts_with("# ") || first == "#" || filled() == 1) {
+        let is_whole = self.cells.len() == self.width && filled() > 1;
+        // A cell with one of these was in quotes, so it is text such as a prompt in Markdown.
+        let is_text = is_whole && first.contains(['\n', char::from(self.separator)]);
+        let is_marked = first.starts_with("# ") || first == "#" || filled() == 1;
+        if first.starts_with('#') && is_marked && !is_text {
             let line = self.line();
+            self.has_whole_comments |= is_whole;
             self.comments.get_or_insert((line, 0)).1 += 1;
             return Ok(false);
         }
@@ -313,7 +321,13 @@ impl<'a> Rows<'a> {
             self.notes.push(format!("ignored columns: {}", listed(&self.ignored.names)));
         }
         if let Some((line, count)) = self.comments {
-            self.notes.push(format!("lines skipped as comments: {count}, from line {line}"));
+            let doubt = match self.has_whole_comments {
+                true => {
+                    "; some look like rows that start with `# `, and to count those, put another column first"
+                }
+                false => "",
+            };
+            self.notes.push(format!("lines skipped as comments: {count}, from line {line}{doubt}"));
         }
         Ok(self.notes)
     }

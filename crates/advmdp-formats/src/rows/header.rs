@@ -50,6 +50,8 @@ const NAMES: [(Column, &[&str]); 12] = [
 /// Other names for `terminated`, which count where there is no such column.
 const ENDINGS: [&str; 8] =
     ["done", "is_done", "terminal", "is_terminal", "is_terminated", "terminates", "end", "ended"];
+/// Columns of 0 and 1 that stand for `winner` where there is none. In a tie both are 0.
+const MARKS: [(Column, &str); 2] = [(LeftScore, "winner_model_a"), (RightScore, "winner_model_b")];
 /// Columns that would change what a table of transitions means, and what to do about each.
 const UNREAD: [(&[&str], &str); 2] = [
     (
@@ -206,6 +208,12 @@ impl Header {
                 if ENDINGS.into_iter().any(is) {
                     return (!names.iter().any(|other| key(other).eq(key("terminated"))))
                         .then_some(Terminated);
+                }
+                if let Some((column, _)) = MARKS.into_iter().find(|mark| is(mark.1)) {
+                    let has_winner = chosen.kind().is_some()
+                        || chosen.name(Winner).is_some()
+                        || names.iter().any(|other| key(other).eq(key("winner")));
+                    return (!has_winner).then_some(column);
                 }
                 let usual = NAMES.iter().find(|usual| usual.1.iter().any(|other| is(other)))?.0;
                 let is_off = usual == Count && chosen.counts_once;

@@ -183,3 +183,22 @@ fn a_second_header_that_differs_is_not_a_duel() {
         assert_refused(read(file), "another header");
     }
 }
+
+#[test]
+fn a_column_for_each_outcome_stands_for_a_missing_winner() {
+    let header = "model_a,model_b,winner_model_a,winner_model_b,winner_tie";
+    let log = read(format!("{header}\ntea,coffee,1,0,0\ntea,coffee,0,0,1")).unwrap();
+    assert_eq!(chance(&log, "tea", "coffee"), 0.75);
+    let log = read(format!("{header},winner\ntea,coffee,1,0,0,coffee")).unwrap();
+    assert_eq!(chance(&log, "tea", "coffee"), 0.0);
+}
+
+#[test]
+fn a_prompt_in_markdown_is_a_row_or_is_pointed_out() {
+    let log =
+        |prompt| read(format!("prompt,winner,loser\nhi,tea,coffee\n{prompt},coffee,tea")).unwrap();
+    for prompt in ["\"# Title\nText\"", "\"# One, two\""] {
+        assert_eq!(chance(&log(prompt), "tea", "coffee"), 0.5);
+    }
+    assert_noted(log("# Title").notes(), "some look like rows");
+}

@@ -92,3 +92,13 @@ fn the_ratings_fill_in_the_pairs_that_never_met() {
     let filled = file.filled_matrix(0, None, &arms).unwrap();
     assert_abs_diff_eq!(filled.probabilities()[6..], [6.0 / 7.0, 0.75, 0.5], epsilon = 1e-9);
 }
+
+#[test]
+fn leaders_that_never_met_leave_the_condorcet_winner_open() {
+    let condorcet = |rows| {
+        let ranking = rank(&format!("winner,loser\n{rows}"), options());
+        ranking.overall().winners().unwrap().remove(2).1
+    };
+    assert!(condorcet("x,z\ny,z").ends_with("yet to meet it: x, y)"));
+    assert_eq!(condorcet("x,y\ny,z\nz,x"), "none (no arm beats every other)");
+}
