@@ -163,3 +163,15 @@ def test_finished_runs_are_counted_and_changed_code_is_not_reused(tmp_path):
     run(np.zeros((300, 1, 1, 2)), out=tmp_path / "b")
     with pytest.raises(ValueError, match="`arrays` has changed"):
         run(np.ones((300, 1, 1, 2)), out=tmp_path / "b")
+
+
+def test_a_bare_array_needs_all_its_axes_and_is_said_to_have_no_noise():
+    bandit = np.eye(2)[[0, 1] * 150]
+    for short in bandit, bandit[:, None]:
+        with pytest.raises(ValueError, match=r"must be \(T, H, S, A\)"):
+            run(short)
+    results = run(bandit[:, None, None])
+    assert results["uniform"].regret.mean == 0 and "no noise" in results.remarks[0]
+    assert run(advmdp.World(loss=bandit[0])).remarks == []
+    with pytest.raises(ValueError, match="`World`, episode 0: `noise` is for a `loss`"):
+        run(advmdp.World(preferences=np.full((2, 2), 0.5), noise="none"))

@@ -153,3 +153,18 @@ def test_forking_while_threads_are_at_work():
         helper.join(60)
     assert [worker.exitcode for worker in workers] == [0] * 8
     assert votes(arena) == 3 * 200 + 8 * 20
+
+
+def test_slips_that_would_lose_or_spoil_votes_are_refused(tmp_path):
+    arena = Arena(tmp_path / "arena.db", ARMS)
+    ticket = arena.ask().ticket
+    with pytest.raises(ValueError, match="must be True or False"):
+        arena.vote(ticket, tie="false")
+    for name in "arena.db-wal", "arena.db-shm":
+        with pytest.raises(ValueError, match="part of an arena"):
+            arena.export(tmp_path / name)
+    dated = pandas.DataFrame({"winner": ["a", "b"], "loser": ["b", "a"], "day": [1, 2]})
+    with pytest.raises(ValueError, match="takes no `windows`"):
+        arena.observe_log(dated, time="day", windows=2)
+    arena.vote(ticket, tie=True)
+    assert votes(arena) == 1

@@ -101,3 +101,44 @@ def test_a_faulty_learner_is_refused_with_the_cause(small, base, members, messag
 def test_an_unknown_option_is_a_key_error(small):
     with pytest.raises(KeyError, match="did you mean `first`"):
         run(small, Tilted, frist=0.1)
+
+
+def tilted_by(constant, enclosed):
+    class Mine(Tilted):
+        first, tally = constant, []
+
+        def __init__(self, setting, random):
+            super().__init__(setting, random, np.ravel(self.first)[0] * enclosed)
+            self.tally.append(1)
+
+    return Mine
+
+
+@pytest.mark.parametrize("wrap", [float, np.float32, lambda it: [it], lambda it: np.array([it])])
+def test_a_changed_constant_is_noticed_and_a_tally_is_not(small, tmp_path, wrap):
+    def again(learner):
+        experiment = small | {"learner": [{"kind": "mine"}]}
+        return advmdp.run(experiment, learners={"mine": learner}, out=tmp_path).reused
+
+    same = tilted_by(wrap(0.1), 1.0)
+    assert again(same) == 0 and same.tally
+    assert again(same) == again(tilted_by(wrap(0.1), 1.0)) > 0
+    for changed in tilted_by(wrap(0.9), 1.0), tilted_by(wrap(0.1), 0.5):
+        with pytest.raises(ValueError, match="`mine` has changed"):
+            again(changed)
+
+
+def test_an_option_can_be_true_or_false(small):
+    class Ablated(Tilted):
+        def __init__(self, setting, random, tilts=False):
+            super().__init__(setting, random, 0.9 if tilts is True else 0.5)
+
+    uniform, off, on = run(small, Ablated, tilts=[False, True]).summaries
+    assert np.array_equal(off.curves, uniform.curves) and not np.allclose(on.curves, off.curves)
+    assert np.array_equal(run(small, Ablated, tilts=True)["mine"].curves, on.curves)
+
+
+def test_tables_say_which_regret_is_sampled(small):
+    results = run(small, Coin)
+    assert [row["exact"] for row in results.table()] == [True, False]
+    assert results.to_latex().count("(sampled)") == 1

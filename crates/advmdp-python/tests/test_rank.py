@@ -79,3 +79,11 @@ def test_printed_names_cannot_reorder_the_text():
     assert ranking.arms[0].name == results.summaries[0].name == name
     for text in map(repr, [ranking, results]):
         assert "\u202e" not in text and "a\\u202eb" in text
+
+
+def test_a_frame_has_no_comments_and_records_are_a_log():
+    votes = {"prompt": ["# Write", "#", "hi", "yo"], "left": "a", "right": "b", "winner": [*"aaba"]}
+    frame = pd.DataFrame(votes)
+    for log in frame, frame.set_index("prompt"), frame.to_dict("records"):
+        best = advmdp.rank(log).arms[0]
+        assert (best.name, best.duels) == ("a", 4)

@@ -59,6 +59,7 @@ def test_results_become_a_table_a_difference_and_a_plot():
         "learner": "uniform",
         **results["uniform"].regret._asdict(),
         "median": pytest.approx(np.median(uniform)),
+        "exact": True,
     }
     assert r"a\_\&b & $" in results.to_latex() and r"\pm" in results.to_latex()
     ax = matplotlib.figure.Figure().subplots()
@@ -72,3 +73,8 @@ def test_the_report_keeps_a_learners_colour_and_fits_no_power_to_a_dip(tmp_path)
     own_plot = page.split("<svg")[1].split("</svg>")[0].upper()
     assert "#D55E00" in own_plot and "#0072B2" not in own_plot
     assert "not a power" in page.split("<svg")[1] and "(the last value of a schedule)" in page
+
+
+def test_a_scale_that_would_do_nothing_is_refused():
+    with pytest.raises(ValueError, match="`learning_rate` replaces the schedule"):
+        advmdp.run(contest({"kind": "soft-backup", "learning_rate": 0.1, "learning_scale": 2}))

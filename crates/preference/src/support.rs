@@ -16,6 +16,7 @@ lend!(RawDuelTableBuilder for DuelTableBuilder {
 
 lend!(RawPreferenceModel for PreferenceModel {
     fn add_duels(&mut self, pair: [usize; 2], duels: f64, wins: f64) -> () = (self, pair, duels, wins);
+    fn add_earlier_duel(&mut self, pair: [usize; 2], outcome: f64, changed: &[usize]) -> () = (self, pair, outcome, changed);
     fn observe_with(&mut self, pair: Pair, outcome: f64, threshold: f64) -> Result<Option<Arm>> = (self, pair, outcome, threshold);
     fn fit_among(&self, among: &[usize]) -> Posterior = (self, among);
     fn store(&self) -> PreferenceModelV1 = (self);

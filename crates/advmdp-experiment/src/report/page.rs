@@ -117,7 +117,9 @@ pub(crate) fn html(results: &Results) -> Result<String> {
             }
         }
         regrets(&mut page, problem, index == 0);
-        differences(&mut page, problem, Score::Regret, index == 0 && score == Score::Regret);
+        if score == Score::Regret || !has_shared_comparators(problem) {
+            differences(&mut page, problem, Score::Regret, index == 0 && score == Score::Regret);
+        }
         if index < MOST_PLOTTED {
             policies(&mut page, problem);
         }
@@ -245,6 +247,16 @@ fn regrets(page: &mut Page, problem: &[Runs], explain: bool) {
             page.element("p", &format!("Warning for {}: {warning}.", name(runs)))
         });
     }
+}
+
+/// Whether regret and dynamic regret are as far apart for every learner, and so differ alike.
+fn has_shared_comparators(problem: &[Runs]) -> bool {
+    let apart = |runs: &Runs| {
+        let dynamic = runs.finals(Score::Dynamic).unwrap_or_default();
+        dynamic.into_iter().zip(runs.regrets()).map(|(dynamic, fixed)| dynamic - fixed)
+    };
+    let is_close = |(one, other): (f64, f64)| (one - other).abs() <= 1e-6 * (1.0 + one.abs());
+    problem.iter().all(|runs| apart(runs).zip(apart(&problem[0])).all(is_close))
 }
 
 fn differences(page: &mut Page, problem: &[Runs], score: Score, explain: bool) {

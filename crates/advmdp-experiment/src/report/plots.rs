@@ -89,7 +89,10 @@ fn rises(episodes: &[u64], curve: &[f64]) -> Vec<(u64, f64)> {
     let rise = |(episode, total): (u64, f64)| {
         (episode / stretch > from.0 / stretch).then(|| {
             let (before, earlier) = std::mem::replace(&mut from, (episode, total));
-            (episode, (total - earlier) / (episode - before) as f64)
+            // What rounding leaves of no rise would stretch a logarithmic axis.
+            let rise = total - earlier;
+            let rise = if rise.abs() > 1e-9 * total.abs() { rise } else { 0.0 };
+            (episode, rise / (episode - before) as f64)
         })
     };
     totals(episodes, curve).into_iter().filter_map(rise).collect()

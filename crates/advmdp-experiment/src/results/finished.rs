@@ -105,10 +105,12 @@ impl Results {
         );
         Some(match Vec::from_iter(names).join(", ") {
             names if names.is_empty() => {
-                "`fast_forward` is on, but every episode had to be played.".to_owned()
+                "The key fast_forward is on, but every episode had to be played.".to_owned()
             }
             names => {
-                format!("`fast_forward` skipped the episodes that teach nothing, for: {names}.")
+                format!(
+                    "With fast_forward, the episodes that teach nothing were skipped for: {names}."
+                )
             }
         })
     }
@@ -116,12 +118,12 @@ impl Results {
     /// What a reader should know about the feedback and the runs, in plain sentences.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = BTreeSet::new();
-        for environment in
-            self.manifest.environments.iter().filter(|_| self.design().environment.kind == "files")
-        {
+        // Python calls a world that is given as arrays `arrays`.
+        let is_data = matches!(&*self.design().environment.kind, "files" | "arrays");
+        for environment in self.manifest.environments.iter().filter(|_| is_data) {
             let text = |key: &str| environment.get(key).map(|value| value.0.to_string());
             if text("noise").is_some_and(|noise| noise == "none") {
-                remarks.insert("The feedback has no noise: learners see each action's mean loss, which makes learning far easier. The key `noise` adds some.".to_owned());
+                remarks.insert("The feedback has no noise: learners see each action's mean loss, which makes learning far easier. The key named noise adds some.".to_owned());
             }
             if let Some(range) = text("loss_range").filter(|range| range != "0,1") {
                 remarks.insert(format!("Learners see the table's range, {}, rescaled to losses from 0 to 1. Regret is in the table's units.", range.replace(',', " to ")));

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ._arrays import floats
-from ._classes import fingerprint, keys
+from ._classes import arguments, fingerprint, flags, keys
 from ._values import Floats, Integers, Scalar, whole
 from ._world import Episodes, Flat, World, flatten
 
@@ -17,8 +17,8 @@ class Adversary:
     """The base of an environment that is written in Python. Pass your subclass to `run` in `environments`.
 
     Define `next_world`, and `observe` if it reacts to the learner. Each further parameter of your
-    `__init__` is an option that an experiment can set or sweep: text if its default is, and otherwise
-    a number.
+    `__init__` is an option that an experiment can set or sweep: text or a boolean if its default is,
+    and otherwise a number.
     """
 
     changes_transitions: ClassVar[bool] = False
@@ -59,7 +59,7 @@ class _Running:
             flat = self._after_last(flatten(answer[0]))
             return flat, min(whole("episodes", answer[1], 1), 2**62)
         except ValueError as cause:
-            name = type(self.adversary).__name__
+            name = "World" if isinstance(self.adversary, Arrays) else type(self.adversary).__name__
             raise ValueError(f"`{name}`, episode {episode}: {cause}") from None
 
     def _after_last(self, flat: Flat) -> Flat:
@@ -98,6 +98,7 @@ class Kind:
     def __init__(self, name: str, make: Callable[..., Adversary], mark: str) -> None:
         self.name, self.make, self.fingerprint = name, make, mark
         self.keys: list[tuple[str, bool]] = []
+        self.flags: list[str] = []
         self.observes = self.changes_transitions = False
 
     @classmethod
@@ -110,11 +111,12 @@ class Kind:
             raise ValueError(f"`{name}` must define `next_world`")
         kind = cls(name, adversary, fingerprint(adversary))
         kind.keys, kind.observes = keys(adversary), adversary.observe is not Adversary.observe
-        kind.changes_transitions = adversary.changes_transitions
+        kind.flags, kind.changes_transitions = flags(adversary), adversary.changes_transitions
         return kind
 
     def start(self, episodes: int, seed: int, options: dict[str, Scalar]) -> _Running:
-        return _Running(self.make(episodes, np.random.default_rng(seed), **options))
+        given = arguments(options, self.flags)
+        return _Running(self.make(episodes, np.random.default_rng(seed), **given))
 
 
 class Arrays(Adversary):
@@ -124,7 +126,8 @@ class Arrays(Adversary):
         loss = None if world.loss is None else floats("loss", world.loss)
         self.world, self.losses = world, loss if loss is not None and loss.ndim == 4 else None
 
-    def __call__(self, episodes: int, random: np.random.Generator) -> "Arrays":
+    def __call__(self, episodes: int, random: np.random.Generator, noise: str = "") -> "Arrays":
+        """`noise` repeats the world's, so that the results record it."""
         if self.losses is not None and len(self.losses) < episodes:
             raise ValueError(f"there are losses for {len(self.losses)} of the {episodes} episodes")
         return self
@@ -143,4 +146,6 @@ class Arrays(Adversary):
                 mark.update(array.data)
                 value = array.shape
             mark.update(f"{field.name}={value};".encode())
-        return Kind("arrays", self, mark.hexdigest())
+        kind = Kind("arrays", self, mark.hexdigest())
+        kind.keys = [("noise", True)]
+        return kind

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from . import _native
 from ._source import reading, source
-from ._values import Location, Name, name_or_none, names, warn, whole
+from ._values import Location, Name, flag, name_or_none, names, warn, whole
 
 
 class Ask(NamedTuple):
@@ -94,7 +94,7 @@ def _flow(transitions: Any, horizon: int | None, ended_loss: float | None) -> ob
 
 
 def _winner(winner: Name | None, tie: bool) -> str | None:
-    if bool(tie) == (winner is not None):
+    if flag("tie", tie) == (winner is not None):
         raise ValueError("a vote needs either a `winner` or `tie=True`")
     return name_or_none(winner)
 
@@ -145,7 +145,7 @@ class Arena:
             "states": names("states", states),
             "groups": None if pool is True else [names("pool", group) for group in groups],
             "flow": _flow(transitions, horizon, ended_loss),
-            "same_arm": bool(same_arm),
+            "same_arm": flag("same_arm", same_arm),
             "expires_after": expires_after,
         }
         self._lock = threading.RLock()
@@ -207,6 +207,7 @@ class Arena:
         """Counts all the votes of a log, for a warm start. Each call counts them again.
 
         `log` is a path or a data frame, and `options` say how to read it, as they do for a world.
+        Its votes all weigh alike, whatever their order, so leave out any from before a change.
         Its arms that are new to the arena join as retired ones, and their names are returned.
         Rows with no state of their own count in `state`.
         """

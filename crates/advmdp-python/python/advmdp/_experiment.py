@@ -10,7 +10,7 @@ import numpy as np
 from . import _adversary, _learner, _native
 from ._mdp import Mdp
 from ._source import source
-from ._values import Location, scalar
+from ._values import Floats, Location, flag, scalar
 from ._world import World
 
 Kinds: TypeAlias = tuple[list[_learner.Kind], list[_adversary.Kind]]
@@ -25,6 +25,8 @@ def _plain(key: str, value: object) -> Any:
     """`value` in the types that the engine takes."""
     if isinstance(value, Mdp) and key == "mdp":
         return value._table
+    if isinstance(value, World):
+        raise ValueError(f"a `World` is a whole `environment`, and can't be in `{key}`")
     if key == "preferences" and not isinstance(value, str | os.PathLike | Mapping):
         return {"text": cast(bytes, source(value)).decode()}
     if isinstance(value, bool) and key in ("counts", "fast_forward"):
@@ -74,15 +76,43 @@ def _with_feedback(environment: dict[str, Any], mdps: list[Mdp]) -> dict[str, An
     return environment
 
 
+def _sequence(losses: Floats) -> World:
+    if losses.ndim != 4:
+        raise ValueError(
+            f"an `environment` that is an array must be (T, H, S, A), and is {losses.shape}. For a "
+            "bandit's (T, A), give `losses[:, None, None]`; for one fixed world, `World(loss=losses)`"
+        )
+    return World(loss=losses, noise="none")
+
+
+def _with_flags(entry: Any, kinds: Sequence[_learner.Kind | _adversary.Kind]) -> Any:
+    """The engine has no booleans, so those that a user's class takes go as 0 and 1."""
+    if isinstance(entry, list | tuple):
+        return [_with_flags(item, kinds) for item in entry]
+    for kind in kinds:
+        if isinstance(entry, Mapping) and entry.get("kind") == kind.name:
+            given = {key: np.ravel(entry[key]).tolist() for key in kind.flags if key in entry}
+            return {**entry} | {
+                key: np.reshape([int(flag(key, it)) for it in values], np.shape(entry[key]))
+                for key, values in given.items()
+                if any(isinstance(it, bool) for it in values)
+            }
+    return entry
+
+
 def load(experiment: Location | Mapping[str, Any], kinds: Kinds) -> _native.Experiment:
     """The experiment in a file or a dict. An environment that is arrays is added to `kinds`."""
     if not isinstance(experiment, Mapping):
         return _native.Experiment.from_file(experiment, kinds)
     given = experiment.get("environment")
     if isinstance(given, World | np.ndarray):
-        world = given if isinstance(given, World) else World(loss=given, noise="none")
+        world = given if isinstance(given, World) else _sequence(given)
         kinds[1].append(_adversary.Arrays(world).kind())
-        experiment = {**experiment, "environment": {"kind": "arrays"}}
+        noise = {} if world.loss is None else {"noise": world.noise}
+        experiment = {**experiment, "environment": {"kind": "arrays", **noise}}
     elif "environment" in experiment:
-        experiment = {**experiment, "environment": _environment(experiment["environment"])}
+        environment = _with_flags(_environment(given), kinds[1])
+        experiment = {**experiment, "environment": environment}
+    if "learner" in experiment:
+        experiment = {**experiment, "learner": _with_flags(experiment["learner"], kinds[0])}
     return _native.Experiment.from_data(_plain("experiment", experiment), kinds)

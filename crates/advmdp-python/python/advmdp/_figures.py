@@ -32,8 +32,9 @@ def table(summaries: list[Summary], score: Score) -> list[dict[str, Any]]:
         interval, _ = _native.paired(summary.scores(score)[:, -1].tolist())
         records.append(
             {"learner": summary.name}
-            | {key + "_" * (key in own): summary.swept.get(key) for key in swept}
+            | {key + "_" * (key in (*own, "exact")): summary.swept.get(key) for key in swept}
             | dict(zip(own, (*interval, summary.quantile(0.5, score)), strict=True))
+            | {"exact": summary.exact}
         )
     return records
 
@@ -54,7 +55,7 @@ def latex(summaries: list[Summary], score: Score) -> str:
     rows = [
         line(
             [summary.name, *(summary.swept.get(key, "") for key in swept)],
-            _figure(row["mean"], row["high"]),
+            _figure(row["mean"], row["high"]) + ("" if summary.exact else " (sampled)"),
         )
         for summary, row in zip(summaries, table(summaries, score), strict=True)
     ]
@@ -82,7 +83,7 @@ def plot(summaries: list[Summary], ax: Any, score: Score) -> Any:
         intervals = (_native.paired(point)[0] for point in summary.scores(score).T.tolist())
         means, lows, highs = zip(*intervals, strict=True)
         # Matplotlib takes text between dollars for mathematics.
-        label = summary.label.replace("$", r"\$")
+        label = summary.label.replace("$", r"\$") + ("" if summary.exact else ", sampled")
         style = DASHES[turn % len(DASHES)]
         ax.plot(summary.curve_episodes, means, color=colour, linestyle=style, label=label)
         if lows[0] is not None:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._classes import fingerprint, keys
+from ._classes import arguments, fingerprint, flags, keys
 from ._setting import Setting
 from ._values import Floats, Integers, Scalar, whole
 from ._world import Episodes
@@ -44,7 +44,8 @@ class Learner:
     """The base of a learner that is written in Python. Pass your subclass to `run` in `learners`.
 
     Define `learn`, and either `policy` or `choose`; or for speed, `policy` and `learn_batch`. Each
-    further parameter of your `__init__` is an option that an experiment can set or sweep: text if its default is, and otherwise a number.
+    further parameter of your `__init__` is an option that an experiment can set or sweep: text
+    or a boolean if its default is, and otherwise a number.
     """
 
     feedback: ClassVar[Literal["losses", "duels"] | None] = None
@@ -102,10 +103,15 @@ class Kind:
             raise ValueError(f"`{name}.feedback` must be 'losses', 'duels' or None")
         self.name, self.learner, self.needs_transitions = name, learner, learner.needs_transitions
         self.duels = None if learner.feedback is None else learner.feedback == "duels"
-        self.keys, self.fingerprint = keys(learner), fingerprint(learner)
+        self.keys, self.flags, self.fingerprint = (
+            keys(learner),
+            flags(learner),
+            fingerprint(learner),
+        )
 
     def start(self, setting: _native.Setting, seed: int, options: dict[str, Scalar]) -> "_Running":
-        learner = self.learner(Setting(setting), np.random.default_rng(seed), **options)
+        given = arguments(options, self.flags)
+        learner = self.learner(Setting(setting), np.random.default_rng(seed), **given)
         return _Running(learner, Setting(setting))
 
 

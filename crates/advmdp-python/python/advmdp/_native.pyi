@@ -20,6 +20,7 @@ __all__ = [
     "example",
     "learner_kinds",
     "paired",
+    "printable",
     "rank",
     "read_checkpoint",
 ]

@@ -104,7 +104,7 @@ def rank(
     elo: bool = False,
     **options: object,
 ) -> Ranking:
-    """Ranks the arms of `log`: a path that `advmdp rank` reads, or a data frame.
+    """Ranks the arms of `log`: a path that `advmdp rank` reads, a data frame or a list of dicts.
 
     `options` are that command's, such as `winner="result"`, `by="language"`, or `time="date"` with
     `windows=10`. `out` names an HTML page to write. `elo` changes the scale of that page and of

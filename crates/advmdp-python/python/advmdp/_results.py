@@ -99,7 +99,7 @@ class Results:
         return self._native.remarks()
 
     def table(self, score: Score = "regret") -> list[dict[str, Any]]:
-        """A record for each summary: `learner`, its swept values, and the `mean`, `low`, `high` and `median` of the final `score`."""
+        """A record for each summary: `learner`, its swept values, the `mean`, `low`, `high` and `median` of the final `score`, and whether that is `exact`."""
         return _figures.table(self.summaries, score)
 
     def to_latex(self, score: Score = "regret") -> str:

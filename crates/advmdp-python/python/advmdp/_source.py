@@ -1,6 +1,8 @@
 """Files and data frames of preferences, and the options for reading them."""
 
+import json
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +10,9 @@ import numpy as np
 
 from ._arrays import floats
 from ._values import Floats, Location, Scalar, scalar
+
+COMMENT = re.compile(r'^[" \t]*#', re.MULTILINE)
+"""A line that a file's reader may skip. A data frame has no comments, so its rows get numbers."""
 
 
 def _matrices(chances: Floats) -> str:
@@ -21,17 +26,23 @@ def _matrices(chances: Floats) -> str:
 
 
 def source(log: Any) -> Location | bytes:
-    """A path, or as CSV a data frame of pandas or Polars, or an array of probabilities."""
+    """A path, or as text a data frame of pandas or Polars, a list of records, or probabilities."""
     if isinstance(log, str | os.PathLike):
         return log
+    if isinstance(log, list) and log and isinstance(log[0], dict):
+        return json.dumps(log, default=str).encode()
     if isinstance(log, np.ndarray | list):
         return _matrices(floats("preferences", log)).encode()
     if hasattr(log, "write_csv"):
-        return str(log.write_csv()).encode()
+        text = str(log.write_csv())
+        return (log.with_row_index("").write_csv() if COMMENT.search(text) else text).encode()
     if hasattr(log, "to_csv"):
         # A square with the arms as its index needs that index. A log's row numbers are noise.
         is_square = list(log.index) == list(log.columns) if len(log) == len(log.columns) else False
-        return str(log.to_csv(index=is_square or any(log.index.names))).encode()
+        text = str(log.to_csv(index=is_square or any(log.index.names)))
+        if COMMENT.search(text) and not is_square:
+            text = log.reset_index(drop=not any(log.index.names)).to_csv()
+        return text.encode()
     raise TypeError(f"expected a path, a data frame or an array, and got {type(log).__name__}")
 
 

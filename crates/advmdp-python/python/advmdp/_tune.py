@@ -55,6 +55,8 @@ def tune(
     warning if it lies at the edge of the grid. `out` gets the folders `sweep` and `results`, and
     `options` go to `run`.
     """
+    if not isinstance(experiment, Mapping):
+        raise TypeError("`tune` takes a dict; `tomllib.load` reads an experiment's file into one")
     own, seeds = experiment.get("seeds", DEFAULT_SEEDS), list(seeds)
     reported = range(int(own)) if np.ndim(own) == 0 else own
     if shared := [seed for seed in seeds if seed in reported]:

@@ -2,6 +2,7 @@
 
 import numbers
 import os
+import reprlib
 import warnings
 from collections.abc import Iterable, Mapping, Sized
 from typing import Any, TypeAlias
@@ -32,7 +33,14 @@ def scalar(key: str, value: object) -> Scalar:
         return value
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         return int(value) if isinstance(value, numbers.Integral) else float(value)
-    raise ValueError(f"`{key}` is {value!r}, but must be a number or text")
+    raise ValueError(f"`{key}` is {reprlib.repr(value)}, but must be a number or text")
+
+
+def flag(key: str, value: object) -> bool:
+    """A yes or a no. The text "false", as a web form sends it, would otherwise be a yes."""
+    if isinstance(value, numbers.Real | np.bool_) and value in (0, 1):
+        return bool(value)
+    raise ValueError(f"`{key}` is {value!r}, but must be True or False")
 
 
 def names(key: str, values: Iterable[Name]) -> list[str]:

@@ -98,6 +98,8 @@ def flatten(world: World) -> Flat:
     """Checks `world`, and gives each array all its axes."""
     if world.noise not in ("bernoulli", "none"):
         raise ValueError(f"`noise` is {world.noise!r}, but must be 'bernoulli' or 'none'")
+    if world.noise == "none" and world.preferences is not None:
+        raise ValueError("`noise` is for a `loss`; a duel is always won or lost")
     values = _values(world)
     given = None if world.transitions is None else floats("transitions", world.transitions)
     if given is not None and given.ndim not in (3, 4):
@@ -106,7 +108,9 @@ def flatten(world: World) -> Flat:
     if world.horizon is not None:
         horizon = whole("horizon", world.horizon, 1)
     elif values.ndim < 3 and given is not None:
-        raise ValueError("a `World` with `transitions` needs a `horizon`, or values for each step")
+        raise ValueError(
+            "a `World` with `transitions` needs a `horizon`, or values for each step, since the transitions may leave out the last"
+        )
     width = values.shape[-2] if values.ndim > 1 else 1 if given is None else given.shape[-1]
     shape = (horizon, width, values.shape[-1])
     if math.prod(shape) * (width if horizon > 1 else 1) > MOST_ENTRIES:

@@ -21,7 +21,7 @@ use crate::learners::plans::Plans;
 use crate::model::pair::Pair;
 use plan::{Inputs, Plan};
 use planner::Planner;
-use rates::Formulas;
+use rates::{Formulas, Keys};
 
 /// `soft-backup`: the learner for duels with the best regret bound. It needs known transitions.
 ///
@@ -75,7 +75,7 @@ impl SoftBackup {
         let mut planner = Planner::new(
             setting.require_transitions()?,
             setting,
-            Formulas { sizes: Sizes::new(setting), keys: options.parse()? },
+            Formulas { sizes: Sizes::new(setting), keys: options.parse::<Keys>()?.checked()? },
         );
         let charges = Charges::new(setting);
         let plan = planner.plan(Inputs { first: 0, charges: charges.clone(), open: 0 });

@@ -1,6 +1,6 @@
 //! The parameters of a plan.
 
-use mdp_core::TuningRule;
+use mdp_core::{Result, TuningRule, ensure};
 use serde::Deserialize;
 
 use crate::estimate::charges::Sizes;
@@ -37,6 +37,20 @@ pub(super) struct Keys {
 }
 
 impl Keys {
+    /// Refuses a scale that would do nothing.
+    pub(super) fn checked(self) -> Result<Self> {
+        for (name, rate, scale) in [
+            ("learning", self.learning_rate, self.learning_scale),
+            ("exploration", self.exploration_rate, self.exploration_scale),
+        ] {
+            ensure!(
+                rate.and(scale).is_none(),
+                "`{name}_rate` replaces the schedule that `{name}_scale` would scale; give one of them"
+            );
+        }
+        Ok(self)
+    }
+
     /// The rates that haven't been set by hand.
     pub(super) fn scheduled(&self) -> Vec<String> {
         let all = [
