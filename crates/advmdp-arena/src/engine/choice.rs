@@ -35,7 +35,9 @@ fn lag(arms: usize) -> usize {
 }
 
 /// The share of `tracker`'s watching. The favourite here is two different arms, so it watches itself.
-const WATCH: f64 = 0.2;
+const WATCH: f64 = 0.1;
+/// Exploring pays off over half the future that `tracker` counts on, which gave less regret.
+const FUTURE_DIVISOR: u64 = 2;
 /// An arm counts as silent once its share of answered asks is below this part of the best share.
 const SILENT: f64 = 0.2;
 
@@ -91,7 +93,7 @@ impl Knowledge {
         let (arms, pool) = (self.active.len(), &mut self.pools[self.states.find(Some(state))?.1]);
         pool.charge_silence(&self.active, &mut values);
         let outlook = Outlook {
-            visits: pool.asks,
+            visits: pool.asks / FUTURE_DIVISOR,
             alarms: pool.model.alarms(),
             exploration_rate: 1.0,
             watch_rate: WATCH * watch_rate(episodes, self.alarms, calm, horizon),

@@ -4,15 +4,16 @@ use std::collections::{HashMap, VecDeque};
 
 use mdp_core::support::{check_limit, check_unit, unknown_name};
 use mdp_core::{Result, Setting, ensure, limits};
-use preference::support::RawPreferenceModel;
+use preference::support::{AlarmRule, RawPreferenceModel};
 use preference::{Arm, Pair, Posterior, PreferenceModel};
 
 use super::event::{Event, Meeting, What};
 use super::states::States;
 
-/// The squared number of standard deviations that is an alarm. It is above `tracker`'s, because every
-/// vote here is between different arms, and so is another chance of a false alarm.
-const ALARM: f64 = 30.0;
+/// The threshold is above `tracker`'s, because every vote here is between different arms, and so is
+/// another chance of a false alarm. The two best arms mostly meet each other, so their votes often
+/// can't say which of them changed.
+const ALARM: AlarmRule = AlarmRule { threshold: 36.0, doubt: 0.5 };
 
 /// The most changes that are remembered.
 const CHANGES: usize = 1000;

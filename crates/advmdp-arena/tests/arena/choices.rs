@@ -246,3 +246,21 @@ fn late_votes_from_before_a_change_do_not_undo_it() -> Result<()> {
     assert_eq!(arena.changes()?.len(), 1);
     Ok(())
 }
+
+#[test]
+fn a_change_between_two_arms_that_meet_only_each_other_clears_both() -> Result<()> {
+    let arena = arena(&["a", "b", "c", "d"], 0)?;
+    let history = "winner,loser,count\na,c,900\nc,a,100\nb,c,900\nc,b,100\na,b,500\nb,a,500\n";
+    let options = PreferenceOptions::new();
+    arena.observe_log(&read_preferences(history.as_bytes(), &options)?, None)?;
+    for _ in 0..200 {
+        if arena.changes()?.is_empty() {
+            arena.observe(None, "a", "b", Vote::Winner("a"))?;
+        }
+    }
+    assert_eq!(arena.changes()?.len(), 1);
+    // Nothing is left of any arm's votes, so all are level with `d`, which never had one.
+    let arms = arena.ranking(None)?.arms;
+    assert!(arms.iter().all(|arm| (arm.borda - 0.5).abs() < 1e-12), "{arms:?}");
+    Ok(())
+}

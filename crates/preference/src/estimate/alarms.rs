@@ -3,9 +3,21 @@
 /// The numbers of duels that an arm's sums look back over. Short ones see a large change soon, and
 /// long ones see a small one at all.
 const SPANS: [f64; 6] = [16.0, 64.0, 256.0, 1024.0, 4096.0, 16_384.0];
-/// The squared number of standard deviations that is an alarm. A lower one gives false alarms,
-/// which undo what a long search has found.
-pub(crate) const THRESHOLD: f64 = 20.0;
+
+/// When there is an alarm, and whose duels it clears.
+#[derive(Clone, Copy, Debug)]
+pub struct AlarmRule {
+    /// The squared number of standard deviations that is an alarm. A low one gives false alarms,
+    /// which undo what a long search has found.
+    pub threshold: f64,
+    /// An alarm clears the more surprising arm of a duel. It clears the other arm too if that one's
+    /// squared surprise is over this share of the first's, since either may then have changed.
+    pub doubt: f64,
+}
+
+impl AlarmRule {
+    pub(crate) const TRACKER: Self = Self { threshold: 20.0, doubt: 1.0 };
+}
 
 /// One arm's surprises U, and their variances W, each fading over one of [`SPANS`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

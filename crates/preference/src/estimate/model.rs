@@ -4,7 +4,7 @@ use mdp_core::support::{check_limit, check_unit};
 use mdp_core::{Result, ensure, limits};
 use serde::{Deserialize, Serialize};
 
-use super::alarms::{Surprise, THRESHOLD};
+use super::alarms::{AlarmRule, Surprise};
 use super::posterior::Posterior;
 use super::votes::{Votes, slot};
 use crate::model::matrix::check_arms;
@@ -120,16 +120,16 @@ impl PreferenceModel {
     /// When both sides are the same arm, there is nothing to learn.
     #[inline]
     pub fn observe(&mut self, pair: Pair, outcome: f64) -> Result<Option<Arm>> {
-        self.observe_with(pair, outcome, THRESHOLD)
+        self.observe_with(pair, outcome, AlarmRule::TRACKER)
     }
 
-    /// [`observe`](Self::observe), with an alarm at `threshold` squared standard deviations.
+    /// [`observe`](Self::observe), with another `rule` for alarms.
     #[inline]
     pub(crate) fn observe_with(
         &mut self,
         pair: Pair,
         outcome: f64,
-        threshold: f64,
+        rule: AlarmRule,
     ) -> Result<Option<Arm>> {
         let (left, right, arms) = (pair.left.index(), pair.right.index(), self.arms());
         ensure!(left.max(right) < arms, "there is no arm {}; there are {arms}", left.max(right));
@@ -142,9 +142,9 @@ impl PreferenceModel {
         let surprise = outcome - if left > right { belief.chance } else { 1.0 - belief.chance };
         let variance =
             (belief.chance * (1.0 - belief.chance)).max(LEAST_VARIANCE) + belief.variance;
-        let is_alarm = self.surprises[left].add(surprise, variance, threshold)
-            | self.surprises[right].add(-surprise, variance, threshold);
-        Ok(is_alarm.then(|| self.forget([left, right])))
+        let is_alarm = self.surprises[left].add(surprise, variance, rule.threshold)
+            | self.surprises[right].add(-surprise, variance, rule.threshold);
+        Ok(is_alarm.then(|| self.forget([left, right], rule)))
     }
 
     /// Counts duels between two different arms, of which the left won `wins`, and raises no alarm.
@@ -164,13 +164,12 @@ impl PreferenceModel {
     }
 
     #[cold]
-    fn forget(&mut self, [left, right]: [usize; 2]) -> Arm {
-        let changed = if self.surprises[left].ratio() >= self.surprises[right].ratio() {
-            left
-        } else {
-            right
-        };
-        self.votes.scale(|pair| kept(pair, changed));
+    fn forget(&mut self, [left, right]: [usize; 2], rule: AlarmRule) -> Arm {
+        let ratio = |arm: usize| self.surprises[arm].ratio();
+        let [changed, other] =
+            if ratio(left) >= ratio(right) { [left, right] } else { [right, left] };
+        let suspect = if ratio(other) > rule.doubt * ratio(changed) { other } else { changed };
+        self.votes.scale(|pair| kept(pair, changed).min(kept(pair, suspect)));
         self.surprises.fill(Surprise::default());
         self.alarms += 1;
         self.refit();

@@ -66,7 +66,7 @@ impl Thompson {
     }
 
     fn fit(&mut self) -> Option<()> {
-        // Of 1, 4 and 10, this precision gave the least regret on other seeds.
+        // Of 1, 4, 10 and 25, this precision gave the least regret on other seeds.
         let prior = 10.0;
         let mut precision = DMatrix::identity(ARMS + 1, ARMS + 1) * prior;
         let mut slope = -&self.strengths * prior;
