@@ -68,7 +68,7 @@ fn most_arms(folder: &Path) -> Result<[f64; 2]> {
         let folder = tempfile::tempdir_in(folder)?;
         Arena::open(folder.path().join("arena.db"), &options)?.ask(&Context::new())
     };
-    side_by_side(3, make, || PreferenceModel::new(PreferenceModel::ARMS))
+    side_by_side(3, make, || Ok(PreferenceModel::new(PreferenceModel::ARMS)?.fit().arms()))
 }
 
 /// The time of an ask and its vote among so many `arms` and `states`, and that among 15 arms in 1 state.

@@ -215,9 +215,8 @@ impl Tracker {
         let cell = &mut level.cells[level.played[layer] as usize];
         let was_played = cell.follow_up.is_worth_playing();
         let change = cell.follow_up.take(visit, cell.evidence(&self.values), self.log);
-        if cell.follow_up.is_worth_playing() != was_played {
-            self.clock.hurry();
-        }
+        // Among many cells this happens all the time, so the new plan must wait for its turn.
+        self.clock.is_stale |= cell.follow_up.is_worth_playing() != was_played;
         change
     }
 
