@@ -36,6 +36,8 @@ pub(super) struct Plan {
     /// How far each cell's Q is above its context's best, and the cost of a detour to each context.
     gaps: Vec<f64>,
     detours: Vec<f64>,
+    /// The least of those two's sum, for each trusted cell of one layer.
+    least_gaps: Vec<f64>,
     action_values: Vec<f64>,
     replaced: Vec<Replaced>,
 }
@@ -48,6 +50,7 @@ impl Plan {
             pooled: setting.has_one_table().then(|| Seen::new(setting)),
             gaps: Vec::new(),
             detours: Vec::new(),
+            least_gaps: Vec::new(),
             action_values: Vec::new(),
             replaced: Vec::new(),
         }
@@ -147,24 +150,35 @@ impl Plan {
 
     /// Tells each trusted cell how far its Q would have to fall for the last of `levels` to play it: by its
     /// gap to the best action, plus the cost of the cheapest detour to its context for each arrival there.
+    /// Where several contexts end in one trusted cell, the least of their gaps counts.
     fn renew_gaps(&mut self, levels: &mut [Level], trusts: &[usize]) {
         let depth = levels.len() - 1;
         self.detours.clear();
         self.detours.resize(levels[depth].contexts.len(), f64::INFINITY);
         for (layer, &trusted) in trusts.iter().enumerate() {
+            let cell_count = self.least_gaps.len().max(levels[trusted].cells.len());
+            self.least_gaps.resize(cell_count, f64::INFINITY);
             for place in 0..levels[depth].layers[layer].len() {
                 let number = levels[depth].layers[layer][place] as usize;
                 let detour = if layer == 0 { 0.0 } else { self.detours[number] };
                 let first_trusted = levels[depth].ending(number, trusted, depth);
                 for (action, cell) in levels[depth].contexts[number].cells().enumerate() {
                     let gap = detour + self.gaps[cell];
-                    levels[trusted].cells[first_trusted + action].follow_up.renew(gap);
+                    let least = &mut self.least_gaps[first_trusted + action];
+                    *least = least.min(gap);
                     let cell = &levels[depth].cells[cell];
                     for edge in cell.edges.iter().filter(|edge| edge.recent > 0.0) {
                         if let Some(next) = self.detours.get_mut(edge.context as usize) {
                             *next = next.min(gap * cell.moves / edge.recent);
                         }
                     }
+                }
+            }
+            let level = &mut levels[trusted];
+            for &number in &level.layers[layer] {
+                for cell in level.contexts[number as usize].cells() {
+                    let gap = std::mem::replace(&mut self.least_gaps[cell], f64::INFINITY);
+                    level.cells[cell].follow_up.renew(gap);
                 }
             }
         }
