@@ -8,7 +8,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, html};
 use crate::shell::{Outcome, root};
 
 const STYLE: &str = "body{font:16px/1.5 system-ui,sans-serif;max-width:56rem;margin:2rem auto;padding:0 1rem}\
-img{max-width:100%}pre{background:#f6f6f6;padding:.8rem;overflow-x:auto}table{display:block;overflow-x:auto;border-collapse:collapse}\
+img{max-width:100%}pre{font-size:.8rem;background:#f6f6f6;padding:.8rem;overflow-x:auto}table{display:block;overflow-x:auto;border-collapse:collapse}\
 th,td{text-align:left;vertical-align:top;padding:.2rem 1rem .2rem 0;border-bottom:1px solid #ddd}";
 
 /// Writes the pages into `out`, which already has the API's docs.
@@ -26,7 +26,7 @@ pub(crate) fn write(out: &Path) -> Outcome {
         crates.concat()
     );
     fs::write(out.join("index.html"), page(&front, ""))?;
-    ["docs", "LICENSE-APACHE", "LICENSE-MIT"]
+    ["docs", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT"]
         .into_iter()
         .try_for_each(|name| copy(Path::new(name), out))
 }

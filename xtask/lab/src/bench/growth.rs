@@ -1,4 +1,4 @@
-//! How time and memory grow with each dimension of a job, against the powers on the limits page.
+//! How time and memory grow with each dimension of a job, against the powers that are allowed.
 
 use advmdp_experiment::{Catalogue, Experiment, RunOptions};
 use advmdp_formats::{PreferenceOptions, read_mdp, read_preferences};
@@ -8,7 +8,6 @@ use mdp_core::{
 };
 
 use super::measure::{duration, peak_bytes, side_by_side};
-use crate::workspace::root;
 
 /// A larger job misses the caches more often, so a power may pass its limit by log₁₀ 2.
 const CACHES: f64 = 0.3;
@@ -16,22 +15,63 @@ const CACHES: f64 = 0.3;
 pub(super) const OPENING: &str = "\
 Each job runs at a usual size, and then with one dimension ten times as large. A cell has the power of \
 that dimension in the time and in the peak memory, and after them the most that \
-[the limits page](limits.md#growth) allows. A larger job misses the caches more often, so a power counts as \
+is allowed. A larger job misses the caches more often, so a power counts as \
 too high only if it is over that by 0.3, which is a factor of 2.";
 
 type Job = Box<dyn Fn() -> Result<()>>;
 
-/// The powers that the limits page gives for the job called `name`, by dimension.
-fn stated(name: &str) -> Result<Vec<f64>> {
-    let page = std::fs::read_to_string(root().join("docs/limits.md"))?;
-    let mut rows = page
-        .lines()
-        .skip_while(|line| *line != "## Growth")
-        .filter_map(|line| line.strip_prefix("| ")?.split_once(" | "));
-    let missing = || Error::invalid(format!("the limits page gives no powers for {name}"));
-    let (_, cells) =
-        rows.find(|row| row.0.split(", ").any(|listed| listed == name)).ok_or_else(missing)?;
-    Ok(cells.split('|').filter_map(|cell| cell.split_whitespace().next()?.parse().ok()).collect())
+/// The highest powers that some jobs' costs may have.
+struct Allowed {
+    /// The jobs' names, with commas between them.
+    jobs: &'static str,
+    /// A power for each dimension, in the order of the job's row.
+    powers: &'static [f64],
+}
+
+/// A learner's dimensions are the episodes, the horizon, the width, and the actions or arms.
+const ALLOWED: &[Allowed] = &[
+    Allowed { jobs: "`uniform`, `ad-ftrl`, `ad-md`", powers: &[1.0, 1.0, 1.0, 1.0] },
+    // `open-loop-exp3` stores the sequences that it has played, and short ones share most of their steps.
+    Allowed {
+        jobs: "`o-reps`, `context-tracker`, `open-loop-exp3`",
+        powers: &[1.0, 1.5, 1.0, 1.0],
+    },
+    // It plans over all pairs whenever one pair's count has grown by an eighth, which makes the squares.
+    Allowed { jobs: "`ucbvi`", powers: &[1.0, 2.0, 2.0, 2.0] },
+    Allowed { jobs: "`psrl`", powers: &[1.0, 1.0, 2.0, 1.0] },
+    Allowed { jobs: "`uob-reps`, `dilated-bonus`", powers: &[1.0, 2.0, 3.0, 1.0] },
+    Allowed {
+        jobs: "`soft-backup`, `policy-optimization`, `dueling-exp3`, `rex3`, `rucb`, `rmed`, \
+               `double-thompson`",
+        powers: &[1.0, 1.0, 1.0, 2.0],
+    },
+    Allowed { jobs: "`global`, `explore-then-commit`", powers: &[1.0, 2.0, 2.0, 2.0] },
+    Allowed {
+        jobs: "`policy-optimization` with unknown transitions",
+        powers: &[1.0, 2.0, 3.0, 2.0],
+    },
+    Allowed {
+        jobs: "`tracker`, `tracker` with unknown transitions, `thompson`",
+        powers: &[1.0, 1.0, 1.0, 3.0],
+    },
+    Allowed {
+        jobs: "a log in CSV, a log in JSON, ballots, ballots with `unranked`",
+        powers: &[1.0, 2.0],
+    },
+    Allowed { jobs: "`rank`", powers: &[1.0, 3.0] },
+    Allowed { jobs: "a matrix", powers: &[2.0] },
+    Allowed { jobs: "an MDP's table", powers: &[1.0, 1.0] },
+    Allowed {
+        jobs: "`schedule = \"phases\"`, `schedule = \"cycle\"`, `schedule = \"random\"`",
+        powers: &[1.0, 1.0],
+    },
+];
+
+/// The powers that the job called `name` may have, by dimension.
+fn allowed(name: &str) -> Result<&'static [f64]> {
+    let entry = ALLOWED.iter().find(|entry| entry.jobs.split(", ").any(|job| job == name));
+    let missing = || Error::invalid(format!("`ALLOWED` has no powers for {name}"));
+    entry.map(|entry| entry.powers).ok_or_else(missing)
 }
 
 /// One line of the table. A dimension of size 1 is one that the job doesn't have.
@@ -40,10 +80,11 @@ fn row<const N: usize>(
     usual: [(&str, usize); N],
     job: impl Fn([usize; N]) -> Job,
 ) -> Result<String> {
-    let (sizes, limits) = (usual.map(|dimension| dimension.1), stated(name)?);
+    let (sizes, limits) = (usual.map(|dimension| dimension.1), allowed(name)?);
     let (small, mut cells, mut is_met) = (job(sizes), Vec::new(), limits.len() == N);
     let mut fastest = f64::INFINITY;
-    for (at, limit) in limits.into_iter().enumerate().take(N).filter(|limit| sizes[limit.0] > 1) {
+    for (at, limit) in limits.iter().copied().enumerate().take(N).filter(|limit| sizes[limit.0] > 1)
+    {
         let large =
             job(std::array::from_fn(|other| sizes[other] * if other == at { 10 } else { 1 }));
         let [long, short] = side_by_side(3, &large, &small)?;

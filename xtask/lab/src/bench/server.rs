@@ -18,7 +18,7 @@ const CLIENTS: usize = 32;
 const ROUNDS: usize = 3;
 const ROUND: Duration = Duration::from_secs(2);
 
-/// The manual's app. It has a backlog that holds all the clients, and logs nothing.
+/// A plain WSGI app around an arena. It has a backlog that holds all the clients, and logs nothing.
 const PEER: &str = r#"
 import json, multiprocessing, sys
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
@@ -160,7 +160,7 @@ impl Load {
         });
         Row {
             work: work.to_owned(),
-            peer: "the manual's Python server, with four workers".to_owned(),
+            peer: "a WSGI server in Python, with four workers".to_owned(),
             detail: format!("{ours} against {theirs}"),
             measured: self.calls_per_second / peer.calls_per_second,
             unit: "× as fast",
