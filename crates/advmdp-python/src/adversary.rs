@@ -5,14 +5,17 @@ use std::sync::Arc;
 use adversarial_dynamics::PastWorlds;
 use advmdp_experiment::EnvironmentKind;
 use mdp_core::{
-    Comparator, Environment, Episode, Mdp, Policy, Random, Result, Setting, Stage, Stream, World,
+    Comparator, Environment, Episode, Policy, Random, Result, Setting, Stage, Stream, World,
 };
 use numpy::IntoPyArray;
+use pyo3::intern;
 use pyo3::prelude::*;
 
 use crate::convert::to_scalars;
+use crate::frame::{Answer, Frame};
 use crate::hosting::{Caught, Plays, keys};
-use crate::world::Flat;
+use crate::turns::Turns;
+use crate::world::{Flat, revalued};
 
 /// `observe` gets at most about this many steps at once, however long a world holds.
 const MOST_STEPS: u64 = 1 << 20;
@@ -36,8 +39,9 @@ impl AdversaryKind {
         let kind = EnvironmentKind::new(&this.name, move |options, episodes, seed| {
             let arguments =
                 (episodes, Random::new(seed, Stream::Instance).bits(), to_scalars(options));
-            let running = caught.call(|py| shared.start.call1(py, arguments))?;
-            let (world, end) = next_world(&caught, &running, 0, None)?;
+            let mut running =
+                caught.call(|py| Running::new(shared.start.bind(py).call1(arguments)?))?;
+            let (world, end) = running.next_world(&caught, 0, None)?;
             let setting = if shared.changes_transitions {
                 told_setting(&caught, &running, &world)?
             } else {
@@ -51,6 +55,7 @@ impl AdversaryKind {
                 policy: None,
                 caught: caught.clone(),
                 running,
+                turns: Turns::default(),
                 world,
                 span: [0, end],
             })
@@ -60,9 +65,9 @@ impl AdversaryKind {
 }
 
 /// What learners know where the transitions may change: only those that the adversary tells them.
-fn told_setting(caught: &Caught, running: &Py<PyAny>, first: &World) -> Result<Setting> {
+fn told_setting(caught: &Caught, running: &Running, first: &World) -> Result<Setting> {
     let told = caught.call(|py| {
-        let flat: Option<Flat> = running.bind(py).getattr("told")?.extract()?;
+        let flat: Option<Flat> = running.checker.bind(py).getattr("told")?.extract()?;
         Ok(flat.map(|flat| flat.world(Some(first.mdp()))))
     })?;
     match told {
@@ -72,27 +77,55 @@ fn told_setting(caught: &Caught, running: &Py<PyAny>, first: &World) -> Result<S
     }
 }
 
-/// The world from `episode` on, and the episode at which it ends.
-fn next_world(
-    caught: &Caught,
-    running: &Py<PyAny>,
-    episode: u64,
-    last: Option<&Mdp>,
-) -> Result<(World, u64)> {
-    let (world, episodes) = caught.call(|py| {
-        let (flat, episodes): (Flat, u64) =
-            running.bind(py).call_method1("world", (episode,))?.extract()?;
-        Ok((flat.world(last), episodes))
-    })?;
-    Ok((
-        world.map_err(|error| error.at(format_args!("episode {episode}")))?,
-        episode.saturating_add(episodes),
-    ))
+/// One run's adversary.
+struct Running {
+    adversary: Py<PyAny>,
+    /// An `advmdp._adversary._Running`, which checks its worlds.
+    checker: Py<PyAny>,
+    /// That of the last world.
+    frame: Option<Frame>,
+}
+
+impl Running {
+    fn new(checker: Bound<'_, PyAny>) -> PyResult<Self> {
+        let adversary = checker.getattr("adversary")?.unbind();
+        Ok(Self { adversary, checker: checker.unbind(), frame: None })
+    }
+
+    /// The world from `episode` on, and the episode at which it ends.
+    fn next_world(
+        &mut self,
+        caught: &Caught,
+        episode: u64,
+        last: Option<&World>,
+    ) -> Result<(World, u64)> {
+        let (world, episodes) = caught.call(|py| {
+            let answer =
+                self.adversary.bind(py).call_method1(intern!(py, "next_world"), (episode,))?;
+            match (Answer::read(&answer), last) {
+                (Some(read), Some(last)) if self.frame.as_ref() == Some(&read.frame) => {
+                    // The full check names a fault's place, and forgives rounding past 1.
+                    if let Ok(world) = revalued(last, read.values) {
+                        return Ok((Ok(world), read.episodes));
+                    }
+                }
+                (read, _) => self.frame = read.map(|read| read.frame),
+            }
+            let (flat, episodes): (Flat, u64) =
+                self.checker.bind(py).call_method1("checked", (episode, answer))?.extract()?;
+            Ok((flat.world(last.map(World::mdp)), episodes))
+        })?;
+        Ok((
+            world.map_err(|error| error.at(format_args!("episode {episode}")))?,
+            episode.saturating_add(episodes),
+        ))
+    }
 }
 
 struct Hosted {
     caught: Caught,
-    running: Py<PyAny>,
+    running: Running,
+    turns: Turns,
     setting: Setting,
     world: World,
     /// The first episode of `world`, and the first after it.
@@ -108,6 +141,42 @@ struct Hosted {
 }
 
 impl Hosted {
+    fn show_plays(&mut self) -> Result<()> {
+        let Some(plays) = self.plays.as_mut().filter(|plays| plays.episodes > 0) else {
+            return Ok(());
+        };
+        plays.count_within_steps(self.setting.layout().layer(0).len());
+        self.caught.call(|py| {
+            self.running
+                .adversary
+                .call_method1(py, intern!(py, "observe"), (plays.take(py)?,))
+                .map(drop)
+        })
+    }
+
+    /// Shows the adversary what it watches, and takes its world for `episode`, since the last is over.
+    fn move_to(&mut self, episode: u64) -> Result<()> {
+        self.show_plays()?;
+        if self.observes_policy {
+            let policy = self.policy.take();
+            self.caught.call(|py| {
+                let policy = policy.map(|policy| policy.into_pyarray(py));
+                self.running.checker.call_method1(py, intern!(py, "observe_policy"), (policy,))
+            })?;
+        }
+        while episode >= self.span[1] {
+            let [first, next] = self.span;
+            if let Some(Ok(past)) = &mut self.past
+                && let Err(error) = past.add(&self.world, (next - first) as f64)
+            {
+                self.past = Some(Err(error));
+            }
+            let (world, end) = self.running.next_world(&self.caught, next, Some(&self.world))?;
+            (self.world, self.span) = (world, [next, end]);
+        }
+        Ok(())
+    }
+
     fn best_loss_among(&self, comparator: Comparator, episodes: u64) -> Result<f64> {
         let mut past = self.past.clone().unwrap_or_else(|| Ok(PastWorlds::new()))?;
         past.add(&self.world, episodes.saturating_sub(self.span[0]) as f64)?;
@@ -121,32 +190,16 @@ impl Environment for Hosted {
     }
 
     fn stage(&mut self, episode: u64) -> Result<Stage> {
-        let (batch, is_over) =
-            (MOST_STEPS.div_ceil(self.setting.layout().horizon() as u64), episode >= self.span[1]);
-        if let Some(plays) =
-            self.plays.as_mut().filter(|plays| plays.episodes >= if is_over { 1 } else { batch })
-        {
-            let plays = std::mem::take(plays);
-            self.caught
-                .call(|py| self.running.call_method1(py, "observe", plays.into_arrays(py)))?;
-        }
-        if self.wants_policy(episode) {
-            let policy = self.policy.take();
-            self.caught.call(|py| {
-                let policy = policy.map(|policy| policy.into_pyarray(py));
-                self.running.call_method1(py, "observe_policy", (policy,))
+        let batch = MOST_STEPS.div_ceil(self.setting.layout().horizon() as u64);
+        if episode >= self.span[1] {
+            let is_busy = self.turns.is_busy();
+            // One hold on the GIL serves all of its calls.
+            Python::attach(|py| {
+                self.turns.begin_call(py, is_busy);
+                self.move_to(episode)
             })?;
-        }
-        while episode >= self.span[1] {
-            let [first, next] = self.span;
-            if let Some(Ok(past)) = &mut self.past
-                && let Err(error) = past.add(&self.world, (next - first) as f64)
-            {
-                self.past = Some(Err(error));
-            }
-            let (world, end) =
-                next_world(&self.caught, &self.running, next, Some(self.world.mdp()))?;
-            (self.world, self.span) = (world, [next, end]);
+        } else if self.plays.as_ref().is_some_and(|plays| plays.episodes >= batch) {
+            self.show_plays()?;
         }
         let room = self.plays.as_ref().map_or(u64::MAX, |plays| batch - plays.episodes);
         Ok(Stage::new(self.world.clone(), room.min(self.span[1] - episode)))

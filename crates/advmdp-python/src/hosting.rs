@@ -3,8 +3,13 @@
 use std::sync::{Arc, Mutex};
 
 use mdp_core::{Episode, Error, Key, Result};
-use numpy::{IntoPyArray, PyArray1};
+use numpy::ndarray::ArrayView2;
+use numpy::{Element, PyArray2, ToPyArray};
+use pyo3::exceptions::PyValueError;
+use pyo3::intern;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyTuple, PyType};
 
 use crate::convert::lock;
 
@@ -45,8 +50,6 @@ pub(crate) struct Plays {
     pub(crate) episodes: u64,
 }
 
-type Column<'py, T> = Bound<'py, PyArray1<T>>;
-
 impl Plays {
     pub(crate) fn push(&mut self, episode: &Episode) {
         for step in episode.steps() {
@@ -57,14 +60,34 @@ impl Plays {
         self.episodes += 1;
     }
 
-    pub(crate) fn into_arrays(
-        self,
-        py: Python<'_>,
-    ) -> (Column<'_, i64>, Column<'_, i64>, Column<'_, f64>) {
-        (
-            self.states.into_pyarray(py),
-            self.actions.into_pyarray(py),
-            self.outcomes.into_pyarray(py),
-        )
+    /// Counts the states from 0 in each step, where every step has `width` of them.
+    pub(crate) fn count_within_steps(&mut self, width: usize) {
+        self.states.iter_mut().for_each(|state| *state %= width as i64);
     }
+
+    /// Moves its episodes into an `advmdp.Episodes`.
+    pub(crate) fn take<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        static EPISODES: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        let rows = std::mem::take(&mut self.episodes) as usize;
+        let fields = (
+            take_rows(py, &mut self.states, rows)?,
+            take_rows(py, &mut self.actions, rows)?,
+            take_rows(py, &mut self.outcomes, rows)?,
+        );
+        // `Episodes(...)` would run Python code.
+        let class = EPISODES.import(py, "advmdp._world", "Episodes")?;
+        py.get_type::<PyTuple>().call_method1(intern!(py, "__new__"), (class, fields))
+    }
+}
+
+/// Moves `values` into an array of so many `rows`, and keeps their memory.
+fn take_rows<'py, T: Element>(
+    py: Python<'py>,
+    values: &mut Vec<T>,
+    rows: usize,
+) -> PyResult<Bound<'py, PyArray2<T>>> {
+    let view = ArrayView2::from_shape((rows, values.len() / rows.max(1)), values);
+    let array = view.map_err(|cause| PyValueError::new_err(cause.to_string()))?.to_pyarray(py);
+    values.clear();
+    Ok(array)
 }

@@ -155,10 +155,8 @@ impl Learner for Hosted {
             {
                 return Ok(());
             }
-            let plays = std::mem::take(&mut self.plays);
-            return self.call(|py, running| {
-                running.learn_batch.call1(py, plays.into_arrays(py)).map(drop)
-            });
+            let played = self.caught.call(|py| self.plays.take(py).map(Bound::unbind))?;
+            return self.call(|py, running| running.learn_batch.call1(py, (played,)).map(drop));
         }
         self.call(|py, running| {
             // `Step(...)` would run Python code for each step.

@@ -8,6 +8,7 @@ mod arena;
 mod calls;
 mod convert;
 mod experiment;
+mod frame;
 mod hosting;
 mod kit;
 mod learner;
@@ -19,6 +20,7 @@ mod setting;
 mod simulator;
 mod source;
 mod suite;
+mod turns;
 mod world;
 
 #[pyo3::pymodule]

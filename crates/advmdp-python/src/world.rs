@@ -1,6 +1,6 @@
 //! Worlds as dense arrays, in which every step has the same states and actions.
 
-use mdp_core::{Action, Feedback, Layout, Mdp, Result, World, limits};
+use mdp_core::{Action, Feedback, Layout, Mdp, Objective, Result, World, limits};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use preference::{PreferenceMatrix, duel_world, scored_world};
 use pyo3::prelude::*;
@@ -14,7 +14,8 @@ pub(crate) struct Flat<'py> {
     start: Vec<f64>,
     /// Over (steps − 1, states, actions, states). There are none if they are the last world's.
     transitions: Option<PyReadonlyArray1<'py, f64>>,
-    /// Over (steps, states, actions): losses, or each left arm's chance.
+    /// The losses, or each left arm's chance, over (steps, states, actions). Leading axes
+    /// may be left out.
     values: PyReadonlyArray1<'py, f64>,
     duels: bool,
     is_bernoulli: bool,
@@ -23,7 +24,7 @@ pub(crate) struct Flat<'py> {
 
 impl Flat<'_> {
     pub(crate) fn world(&self, last: Option<&Mdp>) -> Result<World> {
-        let ([horizon, width, actions], values) = (self.shape, self.values.as_array().to_vec());
+        let [horizon, width, actions] = self.shape;
         let mdp = match (&self.transitions, last) {
             (None, Some(last)) => last.clone(),
             (transitions, _) => {
@@ -42,15 +43,50 @@ impl Flat<'_> {
                 })?
             }
         };
-        if self.duels {
-            let world = duel_world(&mdp, None, |state| {
-                PreferenceMatrix::new(actions.isqrt(), &values[mdp.layout().pairs(state)])
-            })?;
-            scored_world(&world, choice("objective", &self.objective)?)
-        } else if self.is_bernoulli {
-            World::bernoulli(&mdp, values)
-        } else {
-            World::new(&mdp, values)
+        let objective = choice("objective", &self.objective)?;
+        let outcomes = match (self.duels, self.is_bernoulli) {
+            (true, _) => Outcomes::Duels(objective),
+            (false, true) => Outcomes::Bernoulli,
+            (false, false) => Outcomes::Exact,
+        };
+        outcomes.world(&mdp, self.values.as_array().to_vec())
+    }
+}
+
+/// The world that differs from `last` only in its `values`, which are as a [`Flat`]'s, but unchecked.
+pub(crate) fn revalued(last: &World, values: Vec<f64>) -> Result<World> {
+    let outcomes = match (last.feedback(), last.chances()) {
+        (Feedback::Duels, _) => Outcomes::Duels(last.objective()),
+        (_, Some(_)) => Outcomes::Bernoulli,
+        (_, None) => Outcomes::Exact,
+    };
+    outcomes.world(last.mdp(), values)
+}
+
+/// What a world shows the learner, which says what its values are.
+#[derive(Clone, Copy)]
+enum Outcomes {
+    Duels(Objective),
+    Bernoulli,
+    Exact,
+}
+
+impl Outcomes {
+    fn world(self, mdp: &Mdp, mut values: Vec<f64>) -> Result<World> {
+        let layout = mdp.layout();
+        if values.len() < layout.pair_count() {
+            values = values.repeat(layout.pair_count() / values.len());
+        }
+        match self {
+            Self::Duels(objective) => {
+                let world = duel_world(mdp, None, |state| {
+                    let chances = &values[layout.pairs(state)];
+                    PreferenceMatrix::new(chances.len().isqrt(), chances)
+                })?;
+                scored_world(&world, objective)
+            }
+            Self::Bernoulli => World::bernoulli(mdp, values),
+            Self::Exact => World::new(mdp, values),
         }
     }
 }

@@ -332,3 +332,78 @@ def test_a_learner_with_memory_shows_no_policy():
     seen = []
     run(watcher(seen), ["ad-ftrl"], seeds=1)
     assert seen == [None] * 299
+
+
+def sequence(make, episodes=1, changes=False):
+    class Sequence(advmdp.Adversary):
+        changes_transitions = changes
+
+        def next_world(self, episode):
+            return advmdp.World(**make(episode, self.random)), episodes
+
+    return Sequence
+
+
+def random_duels(random, *shape):
+    strengths = random.normal(size=(*shape, 1, 3))
+    return 1 / (1 + np.exp(strengths - strengths.swapaxes(-1, -2)))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda _, random: {"loss": random.random(3)},
+        lambda _, random: {"loss": random.random(3).tolist(), "noise": "none"},
+        lambda _, random: {"loss": random.random((3, 2)).T, "horizon": 3, "start": [0.3, 0.7]},
+        lambda _, random: {"loss": random.integers(2, size=(2, 2, 3)), "start": 1},
+        lambda _, random: {"loss": random.random(6).astype(">f8")[::-2]},
+        lambda _, random: {"loss": np.frombuffer(b"." + random.random(3).tobytes(), offset=1)},
+        lambda _, random: {"loss": [1 + 1e-10, random.random()]},
+        lambda t, random: {"loss": random.random(3), "noise": "none" if t % 3 else "bernoulli"},
+        lambda _, random: {"preferences": random_duels(random).T, "objective": "condorcet"},
+        lambda _, random: {"preferences": random_duels(random, 2), "horizon": 2},
+    ],
+)
+def test_a_world_with_only_new_values_is_the_one_that_a_full_check_gives(make):
+    # A count of episodes that is not an `int` has every world checked in full.
+    quick, full = (run(sequence(make, count), ["ad-ftrl"], 60)["ad-ftrl"] for count in (1, 1.0))
+    np.testing.assert_array_equal(quick.curves, full.curves)
+    assert quick.loss == full.loss
+
+
+def test_arrays_that_are_edited_in_place_are_read_again():
+    loss, start, moves = np.zeros((2, 2)), np.array([1.0, 0.0]), np.zeros((2, 2, 2))
+
+    def make(episode, _):
+        loss[1] = 0.5 if episode < 4 else 1.0
+        moves[:] = np.eye(2)[int(episode >= 2)]
+        start[:] = np.eye(2)[int(episode >= 9)]
+        return {"loss": loss, "transitions": moves, "start": start, "horizon": 2}
+
+    edited = sequence(make, changes=True)
+    assert run(edited, episodes=9, seeds=1)["uniform"].loss.mean == 2 * 0.5 + 5 * 1.0
+    with pytest.raises(ValueError, match="episode 9: `start` can't change"):
+        run(edited, episodes=10, seeds=1)
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "words"),
+    [
+        ({"loss": [0, 1]}, {"loss": [0, -0.1]}, r"`loss\[1\]` is -0.1"),
+        ({"loss": [0, 1]}, {"loss": [0, "1"]}, "must be an array of real numbers"),
+        ({"loss": [0, 1]}, {"loss": np.ma.array([0, 1], mask=[0, 1])}, "masked"),
+        ({"loss": [0, 1]}, {"loss": [0, 1], "preferences": CYCLE}, "and not both"),
+        ({"loss": [0, 1]}, {}, "needs either"),
+        ({"preferences": CYCLE}, {"preferences": CYCLE * 0.9}, "and its mirror sum to 0.9"),
+        ({"preferences": CYCLE}, {"loss": CYCLE}, "can't change"),
+    ],
+)
+def test_a_fault_after_many_good_worlds_is_named(good, bad, words):
+    with pytest.raises(ValueError, match=f"`Sequence`, episode 5: .*{words}"):
+        run(sequence(lambda episode, _: good if episode < 5 else bad))
+
+
+def test_runs_that_take_turns_give_the_curves_of_one_thread():
+    drawing = sequence(lambda _, random: {"loss": random.random(2)})
+    one, many = (run(drawing, episodes=2000, seeds=4, threads=threads) for threads in (1, 4))
+    np.testing.assert_array_equal(one["uniform"].curves, many["uniform"].curves)

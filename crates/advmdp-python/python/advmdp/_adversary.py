@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ._arrays import floats
 from ._classes import arguments, flags, keys
 from ._fingerprint import fingerprint
-from ._values import Floats, Integers, Scalar, whole
+from ._values import Floats, Scalar, whole
 from ._world import Episodes, Flat, World, flatten
 
 
@@ -72,8 +72,8 @@ class _Running:
         self.told: Flat | None = None
         """The first world, with the transitions that learners are told in place of its own."""
 
-    def world(self, episode: int) -> tuple[Flat, int]:
-        answer = self.adversary.next_world(episode)
+    def checked(self, episode: int, answer: object) -> tuple[Flat, int]:
+        """What `next_world` returned. It isn't asked about a world whose values alone are new."""
         try:
             if not (
                 isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[0], World)
@@ -133,16 +133,6 @@ class _Running:
                 "the transitions changed; set `changes_transitions = True` in the class"
             )
         return flat
-
-    def observe(self, states: Integers, actions: Integers, outcomes: Floats) -> None:
-        horizon, width, _ = self.last.shape if self.last else (1, 1, 1)
-        self.adversary.observe(
-            Episodes(
-                states.reshape(-1, horizon) % width,
-                actions.reshape(-1, horizon),
-                outcomes.reshape(-1, horizon),
-            )
-        )
 
     def observe_policy(self, policy: Floats | None) -> None:
         shape = self.last.shape if self.last else (1, 1, -1)

@@ -11,7 +11,7 @@ from . import _native
 from ._classes import arguments, flags, keys
 from ._fingerprint import fingerprint
 from ._setting import Setting
-from ._values import Floats, Integers, Scalar, whole
+from ._values import Floats, Scalar, whole
 from ._world import Episodes
 
 
@@ -127,7 +127,7 @@ class _Running:
     def __init__(self, learner: Learner, setting: Setting) -> None:
         self.learner, self.mask = learner, setting.action_mask
         self.policy, self.learn, self.step = learner.policy, learner.learn, Step
-        self.horizon = setting.horizon
+        self.learn_batch = learner.learn_batch
 
     def as_policy(self, given: ArrayLike) -> Floats:
         shown = np.array(given, dtype=np.float64, order="C")
@@ -147,9 +147,3 @@ class _Running:
 
     def batch(self) -> int:
         return min(whole("batch", self.learner.batch, 1), 2**62)
-
-    def learn_batch(self, states: Integers, actions: Integers, outcomes: Floats) -> None:
-        shape = (-1, self.horizon)
-        self.learner.learn_batch(
-            Episodes(states.reshape(shape), actions.reshape(shape), outcomes.reshape(shape))
-        )

@@ -10,8 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from ._arrays import MOST_ENTRIES, floats
 from ._values import Floats, Integers, whole
 
+_TOLERANCE = 1e-3 + 1e-12
+"""How far from 1 chances may sum, as in the native half. It admits thirds written 0.333."""
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+
+@dataclass(frozen=True, eq=False, kw_only=True, init=False)
 class World:
     """The losses or preferences of an episode, and its transitions.
 
@@ -36,6 +39,27 @@ class World:
     """Whether a learner sees 0 or 1 with the mean `loss`, or `loss` itself."""
     objective: Literal["borda", "condorcet", "von-neumann"] = "borda"
     """With `preferences`, the winner that a pair's loss is measured against."""
+
+    def __init__(
+        self,
+        *,
+        loss: ArrayLike | None = loss,
+        preferences: ArrayLike | None = preferences,
+        transitions: ArrayLike | None = transitions,
+        start: ArrayLike = start,
+        horizon: int | None = horizon,
+        noise: Literal["bernoulli", "none"] = noise,
+        objective: Literal["borda", "condorcet", "von-neumann"] = objective,
+    ) -> None:
+        # A frozen dataclass's own `__init__` is slow, and an adversary may call it in every episode.
+        fields = self.__dict__
+        fields["loss"] = loss
+        fields["preferences"] = preferences
+        fields["transitions"] = transitions
+        fields["start"] = start
+        fields["horizon"] = horizon
+        fields["noise"] = noise
+        fields["objective"] = objective
 
 
 @dataclass
@@ -76,7 +100,7 @@ def _chances(key: str, value: object) -> Floats:
 def _distributions(key: str, value: object) -> Floats:
     array = _chances(key, value)
     sums = np.asarray(array.sum(axis=-1))
-    _refuse(key, sums, np.abs(sums - 1) <= 1e-3, "sums to {}, but must sum to 1")
+    _refuse(key, sums, np.abs(sums - 1) <= _TOLERANCE, "sums to {}, but must sum to 1")
     return array
 
 
@@ -93,12 +117,16 @@ def _values(world: World) -> Floats:
     if not 2 <= chances.ndim <= 4 or chances.shape[-1] != chances.shape[-2] or not chances.size:
         raise ValueError(f"`preferences` has the shape {chances.shape}, but must be (H, S, K, K)")
     sums = chances + chances.swapaxes(-1, -2)
-    _refuse("preferences", sums, np.abs(sums - 1) <= 1e-3, "and its mirror sum to {}, not to 1")
+    is_good = np.abs(sums - 1) <= _TOLERANCE
+    _refuse("preferences", sums, is_good, "and its mirror sum to {}, not to 1")
     return chances.reshape(*chances.shape[:-2], -1)
 
 
 def flatten(world: World) -> Flat:
-    """Checks `world`, and gives each array all its axes."""
+    """Checks `world`, and works out the axes that it leaves out.
+
+    Each field that it reads, but the values, must be in the native half's `Frame`.
+    """
     if world.noise not in ("bernoulli", "none"):
         raise ValueError(f"`noise` is {world.noise!r}, but must be 'bernoulli' or 'none'")
     if world.noise == "none" and world.preferences is not None:
@@ -146,7 +174,7 @@ def flatten(world: World) -> Flat:
         shape,
         start,
         np.broadcast_to(moves, (horizon - 1, *step)).flatten(),
-        np.broadcast_to(values, shape).flatten(),
+        values.flatten(),
         world.preferences is not None,
         world.noise == "bernoulli",
         str(world.objective),

@@ -46,7 +46,7 @@ pub(super) fn rows() -> Result<Vec<Row>> {
     }
     let work = "`advmdp.run` on the demonstration, once `advmdp` is imported";
     let printed = output(Command::new(&python).arg(root().join("xtask/lab/peers/hosted.py")))?;
-    let [idle, batched] =
+    let [idle, batched, drawing, corrupting] =
         serde_json::from_str(&printed).map_err(|_| Error::invalid(printed.as_str()))?;
     Ok(vec![
         Row::within(work, "the command line", fastest, 1.1),
@@ -57,6 +57,18 @@ pub(super) fn rows() -> Result<Vec<Row>> {
             10.0,
         ),
         Row::within("the same with `learn_batch`, in batches of 1,000", "`uniform`", batched, 3.0),
+        Row::within(
+            "an episode of `uniform` against a Python adversary that draws 5 new losses for each",
+            "a Python loop that only calls the adversary",
+            drawing,
+            5.8,
+        ),
+        Row::within(
+            "the same for `tracker` and an adversary that watches it and gives preferences on 5 arms",
+            "a Python loop that only calls the adversary",
+            corrupting,
+            2.1,
+        ),
         kit::row(&python, Entropy::Shannon)?,
         kit::row(&python, Entropy::Tsallis)?,
     ])
