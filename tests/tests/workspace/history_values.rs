@@ -153,8 +153,10 @@ fn regret_is_what_enumerating_every_trajectory_gives() -> Result<()> {
         (Schedule::Cycle, [2.0, 1500.0, 3.0]),
         (Schedule::Phases { episodes: 3100 }, [1.0, 2.0, 3.0]),
     ];
-    for (seed, (schedule, weights)) in (0..).zip(schedules) {
-        let layout = Layout::new(&[vec![2, 1], vec![3, 1, 2], vec![2, 3]], &[0.7, 0.3])?;
+    let layers = [[vec![2, 1], vec![3, 1, 2], vec![2, 3]], [vec![1, 1], vec![1, 2], vec![1, 2]]];
+    let cases = layers.iter().flat_map(|layers| schedules.map(|schedule| (layers, schedule)));
+    for (seed, (layers, (schedule, weights))) in (0..).zip(cases) {
+        let layout = Layout::new(layers, &[0.7, 0.3])?;
         let (tree, weighted) = (WholeTree::new(&layout), worlds(&layout, &weights, seed)?);
         let (environment, kind) =
             (changing(&weighted, schedule)?, [ad_ftrl(), ad_md()][seed as usize % 2].clone());
@@ -188,6 +190,25 @@ fn regret_is_what_enumerating_every_trajectory_gives() -> Result<()> {
         assert_abs_diff_eq!(run.complete()?, loss - best, epsilon = 1e-8);
         assert_eq!(run.complete()?.to_bits(), new()?.complete()?.to_bits());
     }
+    Ok(())
+}
+
+#[test]
+fn the_loss_is_exact_with_more_laws_than_are_kept() -> Result<()> {
+    // The policy has one history, so the values of these laws are forgotten again and again.
+    let layout = Layout::grid(1, 1, 3)?;
+    let weighted = worlds(&layout, &[1.0; 40], 0)?;
+    let environment = changing(&weighted, Schedule::Cycle)?;
+    let new = || Run::new(Box::new(environment.clone()), &ad_ftrl(), &Options::new(), 200, 0);
+    let (tree, mut run, mut loss) = (WholeTree::new(&layout), new()?, 0.0);
+    for episode in 0..200 {
+        loss += total(&tree, &weighted[episode % 40..][..1], history_policy(run.agent()));
+        run.advance(1)?;
+        run = new()?.restore(&run.save()?.expect("a checkpoint"))?;
+    }
+    let best = 200.0 * best_history_policy(&weighted)?.value;
+    assert_abs_diff_eq!(run.complete()?, loss - best, epsilon = 1e-10);
+    assert_eq!(run.complete()?.to_bits(), new()?.complete()?.to_bits());
     Ok(())
 }
 

@@ -78,9 +78,16 @@ fn estimate(episode: &Episode, implicit_exploration: f64) -> f64 {
     loss / (implicit_exploration + episode.steps().iter().map(Step::probability).product::<f64>())
 }
 
+/// The seeds whose layout has no choice in its first layer, in its third, or in one of its last states.
+const FORCED: [u64; 4] = [102, 103, 104, 105];
+
 fn ragged(seed: u64) -> Result<(Layout, WholeTree, Simulator)> {
     let mut random = Random::new(seed, Stream::Instance);
-    let layout = ragged_layout(&mut random)?;
+    let layout = if FORCED.contains(&seed) {
+        Layout::new(&[vec![1, 1], vec![2, 1], vec![1], vec![1, 2]], &[0.7, 0.3])?
+    } else {
+        ragged_layout(&mut random)?
+    };
     let worlds = Worlds::fixed(random_world(&layout, &mut random)?)?;
     Ok((layout.clone(), WholeTree::new(&layout), Simulator::new(Box::new(worlds), seed)))
 }
@@ -144,7 +151,7 @@ const BACKUPS: [(&str, Entropy); 2] =
 
 #[test]
 fn the_leader_matches_clarabel_with_episodes_that_overlap() -> Result<()> {
-    for seed in 0..12 {
+    for seed in (0..12).chain(FORCED) {
         let ((backup, entropy), floor) =
             (BACKUPS[seed as usize % 2], [0.0, 0.1, 0.3][seed as usize % 3]);
         let (layout, tree, mut simulator) = ragged(seed)?;
@@ -165,9 +172,9 @@ fn the_leader_matches_clarabel_with_episodes_that_overlap() -> Result<()> {
 
 #[test]
 fn the_leader_is_solved_again_when_its_rate_changes() -> Result<()> {
-    for seed in 0..8 {
+    for seed in (0..8).chain(FORCED) {
         let ((backup, entropy), floor) =
-            (BACKUPS[seed as usize % 2], [0.0, 0.15][seed as usize / 4]);
+            (BACKUPS[seed as usize % 2], [0.0, 0.15][seed as usize / 4 % 2]);
         let (layout, tree, mut simulator) = ragged(seed)?;
         let mut agent = agent(
             &ad_ftrl(),
@@ -193,7 +200,7 @@ fn the_leader_is_solved_again_when_its_rate_changes() -> Result<()> {
 
 #[test]
 fn each_mirror_step_matches_clarabel() -> Result<()> {
-    for seed in 0..6 {
+    for seed in (0..6).chain(FORCED) {
         let floor = [0.0, 0.1, 0.3][seed as usize % 3];
         let (layout, tree, mut simulator) = ragged(seed)?;
         let mut agent = agent(&ad_md(), &layout, &rates(0.1, 0.02, floor, "mean"))?;

@@ -171,6 +171,19 @@ impl Trajectories {
     }
 }
 
+/// [`Choice::draw`], with no draw for one action and no loop for two.
+#[inline(always)]
+fn draw(probabilities: &[f64], random: &mut Random) -> Choice {
+    match probabilities {
+        [_] => Choice::new(Action::new(0), 1.0),
+        &[first, second] => {
+            let action = usize::from((random.uniform() >= first) & (second > 0.0));
+            Choice::new(Action::new(action), probabilities[action])
+        }
+        _ => Choice::draw(probabilities, random),
+    }
+}
+
 impl Learner for Trajectories {
     #[inline]
     fn begin(&mut self, number: u64, _: &mut Random) -> Result<u64> {
@@ -182,11 +195,12 @@ impl Learner for Trajectories {
 
     #[inline(always)]
     fn choose(&mut self, episode: &Episode, state: State, random: &mut Random) -> Result<Choice> {
+        if self.tree.is_decided(state) {
+            return Ok(self.unstored_note().on(Choice::new(Action::new(0), 1.0)));
+        }
         let policy = self.tree.policy();
         let choice = match self.node(episode.steps(), state) {
-            Some(node) => {
-                StepNote::stored(node).on(Choice::draw(policy.probabilities(node), random))
-            }
+            Some(node) => StepNote::stored(node).on(draw(policy.probabilities(node), random)),
             None => {
                 let actions = policy.layout().action_count(state);
                 self.unstored_note()
@@ -205,13 +219,21 @@ impl Learner for Trajectories {
         if let Some(duels) = &mut self.duels {
             return duels.charge(&mut self.tree, steps, self.rates);
         }
-        let loss: f64 = steps.iter().filter_map(Step::outcome).sum();
+        let mut loss = 0.0;
+        let mut probability = 1.0;
+        let mut undecided = 0;
+        for step in steps {
+            loss += step.outcome().unwrap_or(0.0);
+            probability *= step.probability();
+            undecided += usize::from(!self.tree.is_decided(step.state()));
+        }
         if loss == 0.0 {
             return Ok(());
         }
-        let probability: f64 = steps.iter().map(Step::probability).product();
-        let estimate = loss / (self.rates.implicit_exploration + probability);
-        self.tree.charge(StepNote::path(steps), self.rates.learning_rate * estimate)
+        let Rates { learning_rate, implicit_exploration, .. } = self.rates;
+        let charge = learning_rate * loss / (implicit_exploration + probability);
+        // Only decided states follow one that is decided, so these are the first steps.
+        self.tree.charge(StepNote::path(&steps[..undecided]), charge)
     }
 
     #[inline]
@@ -267,5 +289,22 @@ impl Learner for Trajectories {
         self.episodes = episodes as f64;
         self.rates = rates;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use mdp_core::Stream;
+
+    use super::*;
+
+    #[test]
+    fn the_quick_draw_of_two_actions_is_the_plain_one() {
+        let mut quick = Random::new(0, Stream::Learner);
+        let mut plain = quick.clone();
+        // The last stands for a sum that rounding has left below 1.
+        for probabilities in [[0.3, 0.7], [0.0, 1.0], [1.0, 0.0], [0.5, 0.0]].repeat(100) {
+            assert_eq!(draw(&probabilities, &mut quick), Choice::draw(&probabilities, &mut plain));
+        }
     }
 }

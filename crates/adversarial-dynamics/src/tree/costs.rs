@@ -10,6 +10,7 @@ use mdp_core::kit::grow;
 use mdp_core::{Action, HistoryPolicy, Layout, Result, State, ensure, limits};
 
 use crate::tree::floor;
+use crate::tree::series::{expm1, log1p};
 
 /// A charge stops here, where any weight has long been 0, so that every sum of them is finite.
 const LARGEST_CHARGE: f64 = 1e200;
@@ -44,7 +45,12 @@ pub(crate) struct Tree {
     costs: Vec<f64>,
     /// For each layer, the share of a history's value that goes to the action before it.
     weights: Vec<f64>,
+    /// The first layer in which some state has more than one action. No cost before it matters.
+    first_choice: usize,
+    /// Whether each state [is decided](Self::is_decided).
+    decided: Vec<bool>,
     rule: Rule,
+    backup: Backup,
     floor: f64,
     max_histories: usize,
     /// The node and the action of each step of the path being charged.
@@ -65,11 +71,20 @@ impl Tree {
             Backup::Mean => 1.0 / layout.layer(layer).len() as f64,
             Backup::Sum => 1.0,
         };
+        let is_forced = |layer| layout.layer(layer).all(|state| layout.action_count(state) == 1);
+        let last = layout.layer_range(layout.horizon() - 1);
+        let is_decided = |state: State| {
+            layout.is_ended(state)
+                || (last.contains(&state.index()) && layout.action_count(state) == 1)
+        };
         Self {
             policy: HistoryPolicy::uniform(layout),
             costs: Vec::new(),
             weights: (0..layout.horizon()).map(weight).collect(),
+            first_choice: (0..layout.horizon()).take_while(|&layer| is_forced(layer)).count(),
+            decided: layout.states().map(is_decided).collect(),
             rule,
+            backup,
             floor: 0.0,
             max_histories: max_histories.unwrap_or(crate::limits::HISTORIES),
             path: Vec::with_capacity(layout.horizon()),
@@ -82,34 +97,41 @@ impl Tree {
         &self.policy
     }
 
+    /// Whether there is only one action in `state`, and in any state after it. A path may stop before such
+    /// a state, since its histories would only pass their charges on.
+    #[inline]
+    pub(crate) fn is_decided(&self, state: State) -> bool {
+        self.decided[state.index()]
+    }
+
     pub(crate) fn max_histories(&self) -> usize {
         self.max_histories
     }
 
     /// Adds `charge`, which is η times a loss estimate, to the trajectory of `steps`. Each step
     /// may come with a guess at its node, which saves looking it up.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn charge(
         &mut self,
         steps: impl ExactSizeIterator<Item = (State, Action, Option<usize>)> + Clone,
         charge: f64,
     ) -> Result<()> {
         self.follow(steps)?;
-        let mut rise = charge.min(LARGEST_CHARGE);
-        if self.rule != Rule::Shortcut {
+        let mut rise = if charge < LARGEST_CHARGE { charge } else { LARGEST_CHARGE };
+        if self.rule != Rule::Shortcut && self.backup == Backup::Mean {
             // A path that stops early stands for one sequence of later states, with any actions.
             rise = self.weights[self.path.len()..].iter().fold(rise, |rise, weight| rise * weight);
         }
-        let mut shrink = libm::expm1(-rise);
-        for layer in (0..self.path.len()).rev() {
+        let mut shrink = expm1(-rise);
+        for layer in (self.first_choice..self.path.len()).rev() {
             let (node, action) = self.path[layer];
             let passed = self.raise(node, action.index(), rise, shrink);
-            if self.rule != Rule::Shortcut && layer > 0 {
+            if self.rule != Rule::Shortcut && layer > self.first_choice {
                 let weight = self.weights[layer];
                 rise = weight * passed.rise();
                 shrink = match passed {
-                    Passed::Shrink(shrink) if weight == 1.0 => shrink,
-                    _ => libm::expm1(-rise),
+                    Passed::Shrink(shrink) | Passed::Both { shrink, .. } if weight == 1.0 => shrink,
+                    _ => expm1(-rise),
                 };
             }
         }
@@ -152,14 +174,15 @@ impl Tree {
         steps: impl ExactSizeIterator<Item = (State, Action, Option<usize>)> + Clone,
     ) -> Result<()> {
         self.path.clear();
+        let mut via = None;
         for (state, action, guess) in steps.clone() {
-            let via = self.path.last().copied();
             let guessed = guess.filter(|&node| self.policy.is_child(node, via, state));
-            let Some(node) = guessed.or_else(|| self.policy.child(via, state)) else { break };
+            let Some(node) = guessed.or_else(|| self.policy.child(via, state)) else {
+                let rest = steps.skip(self.path.len());
+                return self.store(rest.map(|(state, action, _)| (state, action)));
+            };
             self.path.push((node, action));
-        }
-        if self.path.len() < steps.len() {
-            self.store(steps.skip(self.path.len()).map(|(state, action, _)| (state, action)))?;
+            via = Some((node, action));
         }
         Ok(())
     }
@@ -192,30 +215,26 @@ impl Tree {
     #[inline(always)]
     fn raise(&mut self, node: usize, action: usize, rise: f64, shrink: f64) -> Passed {
         let costs = &mut self.costs[self.policy.slots(node)];
+        if let [cost] = costs {
+            *cost += rise;
+            return Passed::Both { shrink, rise };
+        }
         let probabilities = self.policy.edit(node);
-        let (lowest, chosen) = (self.floor.max(LEAST_RESCALED), probabilities[action]);
-        let lost = chosen * shrink;
-        let (mut sum, mut free) = (0.0, (shrink > -0.9) & (chosen + lost > lowest));
-        for &probability in &*probabilities {
-            sum += probability;
-            free &= probability > lowest;
+        let lowest = self.floor.max(LEAST_RESCALED);
+        let lost = match probabilities {
+            // With their number known, it needs no loop.
+            [_, _] => rescale(probabilities, action, shrink, lowest),
+            _ => rescale(probabilities, action, shrink, lowest),
+        };
+        match lost {
+            Some(lost) => {
+                costs[action] += rise;
+                Passed::Shrink(lost)
+            }
+            None => {
+                Passed::Rise(solve_again(costs, probabilities, action, rise, self.floor, self.rule))
+            }
         }
-        if !free {
-            return Passed::Rise(solve_again(
-                costs,
-                probabilities,
-                action,
-                rise,
-                self.floor,
-                self.rule,
-            ));
-        }
-        // Clear of the floor, the solution is a softmax, and only one of its weights has moved.
-        costs[action] += rise;
-        let scale = 1.0 / (sum + lost);
-        probabilities.iter_mut().for_each(|probability| *probability *= scale);
-        probabilities[action] = (chosen + lost) * scale;
-        Passed::Shrink(lost)
     }
 
     /// Takes up a floor no higher than the last, and a learning rate `ratio` times the last.
@@ -273,16 +292,39 @@ enum Passed {
     Shrink(f64),
     /// Δd.
     Rise(f64),
+    /// A history with one action passes on what it got.
+    Both { shrink: f64, rise: f64 },
 }
 
 impl Passed {
     #[inline(always)]
     fn rise(self) -> f64 {
         match self {
-            Self::Shrink(shrink) => -libm::log1p(shrink),
-            Self::Rise(rise) => rise,
+            Self::Shrink(shrink) => -log1p(shrink),
+            Self::Rise(rise) | Self::Both { rise, .. } => rise,
         }
     }
+}
+
+/// Multiplies one weight of a softmax by 1 + `shrink`, and returns the change in their sum. That solves a
+/// history only clear of the floor, so it does nothing unless every probability stays above `lowest`.
+#[inline(always)]
+fn rescale(probabilities: &mut [f64], action: usize, shrink: f64, lowest: f64) -> Option<f64> {
+    let chosen = probabilities[action];
+    let lost = chosen * shrink;
+    let mut is_free = (shrink > -0.9) & (chosen + lost > lowest);
+    let mut sum = 0.0;
+    for &probability in &*probabilities {
+        sum += probability;
+        is_free &= probability > lowest;
+    }
+    if !is_free {
+        return None;
+    }
+    let scale = 1.0 / (sum + lost);
+    probabilities.iter_mut().for_each(|probability| *probability *= scale);
+    probabilities[action] = (chosen + lost) * scale;
+    Some(lost)
 }
 
 /// Raises one cost, solves the history from its costs alone, and returns the rise of its value.

@@ -2,4 +2,5 @@
 
 pub(crate) mod costs;
 pub(crate) mod floor;
+mod series;
 pub(crate) mod sizes;

@@ -10,6 +10,8 @@ use crate::policy::markov::Stamp;
 use crate::store::v1::HistoryPolicyV1;
 
 const NONE: u32 = u32::MAX;
+/// A small tree gets a nearly empty index, since each collision is a branch that is mispredicted.
+const LEAST_INDEX: usize = 1024;
 
 /// A stored history.
 #[derive(Clone, Copy, Debug)]
@@ -20,8 +22,9 @@ struct Node {
     via: u32,
     /// The state that the history ends in.
     state: State,
-    /// The slot of its first action.
+    /// The slot of its first action, and the slot after its last.
     first: u32,
+    end: u32,
 }
 
 /// A policy whose choice may depend on the whole episode so far.
@@ -78,7 +81,7 @@ impl HistoryPolicy {
         Self {
             layout: layout.clone(),
             tree: Tree::default(),
-            index: vec![NONE; 16],
+            index: vec![NONE; LEAST_INDEX],
             remembered: (128 * layout.horizon()).max(4096).next_power_of_two(),
             stamp: Stamp::fresh(),
         }
@@ -154,7 +157,7 @@ impl HistoryPolicy {
     }
 
     /// The place in the index that holds this key, or the empty one that would.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, via: u32, state: State) -> usize {
         let key = (u64::from(via) << 32 | u64::from(state.0)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let mut place = (key >> (64 - self.index.len().trailing_zeros())) as usize;
@@ -222,7 +225,8 @@ impl HistoryPolicy {
             limits::HISTORY_ACTIONS,
         )?;
         let parent = via.map_or(NONE, |via| via.0 as u32);
-        grow(&mut self.tree.nodes, 1, Node { parent, via: slot, state, first: first as u32 });
+        let end = (first + actions) as u32;
+        grow(&mut self.tree.nodes, 1, Node { parent, via: slot, state, first: first as u32, end });
         grow(&mut self.tree.probabilities, actions, 1.0 / actions as f64);
         self.index[place] = number as u32;
         if 2 * self.stored() > self.index.len() {
@@ -240,9 +244,8 @@ impl HistoryPolicy {
     /// The slots of a node's actions.
     #[inline]
     pub fn slots(&self, node: usize) -> Range<usize> {
-        let end =
-            self.tree.nodes.get(node + 1).map_or(self.slot_count(), |next| next.first as usize);
-        self.tree.nodes[node].first as usize..end
+        let Node { first, end, .. } = self.tree.nodes[node];
+        first as usize..end as usize
     }
 
     /// The state that a node's history ends in.
@@ -293,24 +296,20 @@ impl HistoryPolicy {
     /// The policy that a checkpoint kept, checked by building it again.
     pub fn from_stored(layout: &Layout, tree: HistoryPolicyV1) -> Result<Self> {
         let mut policy = Self::uniform(layout);
-        for (number, &[parent, via, state, first]) in tree.nodes.iter().enumerate() {
-            let node = Node { parent, via, state: State(state), first };
-            let parent = (node.parent != NONE).then_some(node.parent as usize);
+        for (number, &[parent, slot, state, _]) in tree.nodes.iter().enumerate() {
+            let (slot, state) = (slot as usize, State(state));
+            let parent = (parent != NONE).then_some(parent as usize);
             ensure!(
-                parent
-                    .is_none_or(|parent| parent < number
-                        && policy.slots(parent).contains(&(node.via as usize))),
+                parent.is_none_or(|parent| parent < number && policy.slots(parent).contains(&slot)),
                 "history {number} has no parent"
             );
             let layer = parent.map_or(0, |parent| layout.layer_of(policy.state(parent)) + 1);
             ensure!(
-                layout.layer_range(layer).contains(&node.state.index()),
+                layout.layer_range(layer).contains(&state.index()),
                 "history {number} is in the wrong layer"
             );
-            let via = parent.map(|parent| {
-                (parent, Action::new(node.via as usize - policy.slots(parent).start))
-            });
-            ensure!(policy.insert(via, node.state)? == number, "history {number} is stored twice");
+            let via = parent.map(|parent| (parent, Action::new(slot - policy.slots(parent).start)));
+            ensure!(policy.insert(via, state)? == number, "history {number} is stored twice");
             check_distribution(tree.probabilities.get(policy.slots(number)).unwrap_or(&[]))?;
         }
         let remembered = tree.edited.len() as u64 == tree.edits.min(policy.remembered as u64)

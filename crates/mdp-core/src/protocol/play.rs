@@ -92,8 +92,8 @@ fn play(
         };
         episode.steps.clear();
         ledger.begun += 1;
-        let expected = scorer.value(scored, learner.behaviour())?;
         let (mut state, mut visited) = (stepper.start(&mut draws), 0.0);
+        let expected = scorer.value(scored, learner.behaviour())?;
         for layer in 0..horizon {
             let choice = learner.choose(episode, state, &mut choices)?;
             let at = Place {

@@ -15,6 +15,9 @@ use crate::world::law::{Law, Path};
 
 /// The most slots held over all laws (1 GiB at worst). Past it, regret is sampled.
 const MOST_SLOTS: usize = 1 << 26;
+/// Valuing a history afresh takes about as long as catching up with this many edits. So it doesn't pay to
+/// keep more laws than this for each history.
+const LAWS_PER_HISTORY: usize = 16;
 
 /// The policy's values under one law.
 #[derive(Clone, Debug, Default)]
@@ -129,6 +132,9 @@ impl HistoryScores {
                     values
                 }
                 None => {
+                    if self.others.len() > LAWS_PER_HISTORY * policy.stored() {
+                        self.others.clear();
+                    }
                     self.others.retain(|_, values| policy.remembers(values.edits));
                     self.held = self.others.values().map(|values| values.slots.len()).sum();
                     (self.held + policy.slot_count() <= MOST_SLOTS).then_some(())?;
@@ -140,6 +146,12 @@ impl HistoryScores {
     }
 }
 
+/// A history with one action has that action's value, so it is kept up to date as changes pass through it.
+#[inline(always)]
+fn has_choice(policy: &HistoryPolicy, node: usize) -> bool {
+    policy.slots(node).len() > 1
+}
+
 impl Values {
     fn new(law: &Law, policy: &HistoryPolicy, path: &mut Path) -> Option<Self> {
         let mut values = Self { edits: policy.edits(), ..Self::default() };
@@ -149,7 +161,9 @@ impl Values {
             values.total += mean(&actions);
         }
         values.extend(law, policy, path)?;
-        (0..policy.stored()).rev().for_each(|node| _ = values.settle(policy, node));
+        for node in (0..policy.stored()).rev().filter(|&node| has_choice(policy, node)) {
+            values.settle(policy, node);
+        }
         Some(values)
     }
 
@@ -182,26 +196,41 @@ impl Values {
 
     #[inline(always)]
     fn catch_up(&mut self, policy: &HistoryPolicy) {
-        while self.edits < policy.edits() {
-            let mut node = policy.edited(self.edits);
-            self.edits += 1;
-            // A parent that is the next edit is settled in its own turn.
-            let next = (self.edits < policy.edits()).then(|| policy.edited(self.edits));
-            while let Some(parent) =
-                self.settle(policy, node).filter(|&parent| Some(parent) != next)
-            {
-                node = parent;
+        let mut stale = None;
+        for edit in self.edits..policy.edits() {
+            let edited = policy.edited(edit);
+            if !has_choice(policy, edited) {
+                continue;
             }
+            // A parent that is the next edit is settled in its own turn.
+            while let Some(node) = stale.filter(|&node| node != edited) {
+                stale = self.settle(policy, node);
+            }
+            stale = self.settle(policy, edited);
         }
+        while let Some(node) = stale {
+            stale = self.settle(policy, node);
+        }
+        self.edits = policy.edits();
     }
 
-    /// Values a node again, passes the change to its parent's slot, and returns the parent.
+    /// Values a node again, passes the change up to the nearest history with a choice, and returns that.
     #[inline(always)]
-    fn settle(&mut self, policy: &HistoryPolicy, node: usize) -> Option<usize> {
-        let value = dot(policy.probabilities(node), &self.slots[policy.slots(node)]);
+    fn settle(&mut self, policy: &HistoryPolicy, mut node: usize) -> Option<usize> {
+        let value = match (policy.probabilities(node), &self.slots[policy.slots(node)]) {
+            ([p, q], [first, second]) => p * first + q * second,
+            (probabilities, slots) => dot(probabilities, slots),
+        };
         let change = value - std::mem::replace(&mut self.nodes[node], value);
-        let parent = policy.parent(node);
-        *parent.map_or(&mut self.total, |(_, slot)| &mut self.slots[slot]) += change;
-        parent.map(|parent| parent.0)
+        while let Some((parent, slot)) = policy.parent(node) {
+            self.slots[slot] += change;
+            if has_choice(policy, parent) {
+                return Some(parent);
+            }
+            self.nodes[parent] = self.slots[slot];
+            node = parent;
+        }
+        self.total += change;
+        None
     }
 }

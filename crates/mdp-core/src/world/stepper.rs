@@ -57,7 +57,10 @@ impl Stepper for WorldStepper<'_> {
                 ..16 => sums.iter().map(|&sum| usize::from(sum <= draw)).sum(),
                 _ => sums.partition_point(|&sum| sum <= draw),
             };
-            *self = Self::new(self.sums, self.worlds, drawn);
+            let world = &self.worlds[drawn];
+            self.sampler = world.sampler();
+            self.losses = world.losses();
+            self.drawn = drawn;
         }
         self.sampler.start(random)
     }

@@ -245,6 +245,6 @@ fn poker(python: &Path) -> Result<Row> {
         "an episode of `ad-ftrl` on Kuhn poker against a uniform player, with exact regret",
         "OpenSpiel's outcome sampling, in C++",
         [fastest(7, run)? / EPISODES as f64, peer],
-        15.0,
+        20.0,
     ))
 }
