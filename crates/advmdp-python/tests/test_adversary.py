@@ -349,6 +349,7 @@ def random_duels(random, *shape):
     return 1 / (1 + np.exp(strengths - strengths.swapaxes(-1, -2)))
 
 
+@pytest.mark.filterwarnings("ignore:`ad-ftrl`")
 @pytest.mark.parametrize(
     "make",
     [

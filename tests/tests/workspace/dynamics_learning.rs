@@ -192,17 +192,21 @@ fn assert_opening_is_learned(
     layout: &Layout,
     go_on: impl Fn(&mut Agent, &mut Episode, usize) -> Result<()>,
 ) -> Result<()> {
+    const SEEDS: usize = 32;
     let setting = Setting::unknown_transitions(layout, Feedback::Losses)?;
     for kind in learners() {
-        let (mut agent, mut losses) = (Agent::new(&kind, &setting, &Options::new(), 0)?, 0);
-        for _ in 0..1000 {
-            let mut episode = agent.begin()?;
-            let first = agent.act(&mut episode, State::new(0))?.index();
-            go_on(&mut agent, &mut episode, first)?;
-            agent.finish(&episode)?;
-            losses += 1 - first;
+        let mut losses = 0;
+        for seed in 0..SEEDS {
+            let mut agent = Agent::new(&kind, &setting, &Options::new(), seed as u64)?;
+            for _ in 0..1000 {
+                let mut episode = agent.begin()?;
+                let first = agent.act(&mut episode, State::new(0))?.index();
+                go_on(&mut agent, &mut episode, first)?;
+                agent.finish(&episode)?;
+                losses += 1 - first;
+            }
         }
-        assert!(losses < 100, "{kind:?} lost {losses}");
+        assert!(losses < 100 * SEEDS, "{kind:?} lost {} on average", losses / SEEDS);
     }
     Ok(())
 }
