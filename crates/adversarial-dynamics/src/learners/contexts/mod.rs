@@ -13,6 +13,8 @@ mod saved;
 mod state;
 mod stored;
 mod surprise;
+#[cfg(test)]
+mod tests;
 
 use mdp_core::checkpoint::{decode, encode};
 use mdp_core::{
