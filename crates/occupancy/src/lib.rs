@@ -65,7 +65,8 @@
 //! method drives log q − w to 0, halving a step until the residual falls. Every iterate is a policy,
 //! so the answer is always in Ω. The Jacobian's eigenvalues lie between 1 and the horizon whatever
 //! the costs, and GMRES needs only its products, each of which is one more pair of passes. So memory
-//! and the work of a product are in proportion to the distinct transitions.
+//! and the work of a product are in proportion to the distinct transitions. Where layers have few states
+//! and many actions, each Newton step first sums over the actions, which makes its products far cheaper.
 //!
 //! Where a state's least total cost passes 10⁹, the costs are first replaced by their advantages, which
 //! have the same answer. It stops at a residual of 10⁻¹⁰, or where the rounding of large values allows no

@@ -9,4 +9,4 @@ pub use numerics::{
     arg_max, arg_min, check_distribution, check_unit, dot, largest, log_sum_exp, logistic, mean,
     mix, normalise, softmax,
 };
-pub use random::{gamma, normals, split, threshold};
+pub use random::{binomial, gamma, normals, split, threshold};

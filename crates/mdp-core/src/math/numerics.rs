@@ -56,6 +56,36 @@ pub fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
+/// exp(x) for x ≤ 0, to within two units in the last place. Unlike `libm`'s it has no branch, so a loop over it
+/// vectorises. It is 2^k·exp(r), where k is the whole number nearest x / log 2, and exp(r) is a Taylor series.
+#[inline(always)]
+fn exp_of_negative(x: f64) -> f64 {
+    // log 2 in two parts. The first has so few bits that its product with k is exact.
+    const LOG_2_HIGH: f64 = 2_977_044_471.0 / (1_u64 << 32) as f64;
+    const LOG_2_LOW: f64 = 1.9082149292705877e-10;
+    // Adding this rounds to a whole number, and leaves k + 1023 + 64 in the lowest bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64 + 1087.0;
+    const INVERSE_FACTORIALS: [f64; 12] = {
+        let mut terms = [0.5; 12];
+        let mut index = 1;
+        while index < 12 {
+            terms[index] = terms[index - 1] / (index + 2) as f64;
+            index += 1;
+        }
+        terms
+    };
+    let x = if x < -746.0 { -746.0 } else { x };
+    let rounded = x * std::f64::consts::LOG2_E + ROUNDER;
+    let k = rounded - ROUNDER;
+    let r = (x - k * LOG_2_HIGH) - k * LOG_2_LOW;
+    let square = r * r;
+    let pairs = INVERSE_FACTORIALS.as_chunks::<2>().0.iter().map(|[even, odd]| even + odd * r);
+    let tail = pairs.rev().reduce(|sum, pair| sum * square + pair).unwrap_or(0.0);
+    // Scaling by 2^(k + 64) first lets the result be subnormal.
+    let scale = f64::from_bits(rounded.to_bits() << 52);
+    (1.0 + (r + square * tail)) * scale / (1_u128 << 64) as f64
+}
+
 /// log Σ exp, without overflow. It is −∞ for no values.
 #[inline]
 pub fn log_sum_exp(values: &[f64]) -> f64 {
@@ -70,11 +100,8 @@ pub fn log_sum_exp(values: &[f64]) -> f64 {
 #[inline]
 pub fn softmax(values: &mut [f64]) -> f64 {
     let most = largest(values);
-    let mut sum = 0.0;
-    for value in values.iter_mut() {
-        *value = libm::exp(*value - most);
-        sum += *value;
-    }
+    values.iter_mut().for_each(|value| *value = exp_of_negative(*value - most));
+    let sum: f64 = values.iter().sum();
     let scale = 1.0 / sum;
     values.iter_mut().for_each(|value| *value *= scale);
     most + libm::log(sum)
@@ -156,5 +183,24 @@ impl Sum {
 
     pub(crate) fn total(self) -> f64 {
         self.total
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::random::{Random, Stream};
+
+    #[test]
+    fn the_branchless_exp_agrees_with_libm() {
+        let mut random = Random::new(0, Stream::Instance);
+        for range in [1e-9, 1.0, 40.0, 760.0] {
+            for x in (0..50_000).map(|_| -range * random.uniform()) {
+                let places = exp_of_negative(x).to_bits().abs_diff(libm::exp(x).to_bits());
+                assert!(places <= 2, "exp({x}) is off by {places} units in the last place");
+            }
+        }
+        assert_eq!([0.0, -1e300, f64::NEG_INFINITY].map(exp_of_negative), [1.0, 0.0, 0.0]);
+        assert!(exp_of_negative(f64::NAN).is_nan());
     }
 }

@@ -71,17 +71,33 @@ impl Random {
         if probabilities.len() == 1 {
             return 0;
         }
-        let (mut sum, mut passed) = (0.0, 0);
-        // Counting has no branch to mispredict.
-        for probability in probabilities {
+        // Counting has no branch to mispredict. A long list is first narrowed to a block of four, since each
+        // addition to the running sum must wait for the last.
+        let mut sum = 0.0;
+        let mut passed = 0;
+        let mut end = probabilities.len();
+        if end > 8 {
+            let mut running = 0.0_f64;
+            // A choice between two floats would compile to a branch.
+            let mut sum_bits = 0;
+            for [a, b, c, d] in probabilities.as_chunks::<4>().0 {
+                running += (a + b) + (c + d);
+                sum_bits =
+                    std::hint::select_unpredictable(running <= draw, running.to_bits(), sum_bits);
+                passed += 4 * usize::from(running <= draw);
+            }
+            sum = f64::from_bits(sum_bits);
+            end = end.min(passed + 4);
+        }
+        for probability in &probabilities[passed..end] {
             sum += probability;
             passed += usize::from(sum <= draw);
         }
-        if passed < probabilities.len() {
+        if passed < end {
             passed
         } else {
             // Rounding left the sum just below the draw.
-            probabilities.iter().rposition(|&p| p > 0.0).unwrap_or(0)
+            probabilities[..end].iter().rposition(|&p| p > 0.0).unwrap_or(0)
         }
     }
 
@@ -134,6 +150,33 @@ pub fn gamma(random: &mut Random, shape: f64) -> f64 {
     }
 }
 
+/// How many of so many `trials` succeed, when each does with the given `probability`.
+///
+/// Think of a uniform number for each trial. The one of a given rank has a beta law, and settles all the trials
+/// on one side of it. With the rank near the mean, a few such draws leave only a few successes to count.
+pub fn binomial(random: &mut Random, trials: u64, probability: f64) -> u64 {
+    if probability > 0.5 {
+        return trials - binomial(random, trials, 1.0 - probability);
+    }
+    let rank = (trials as f64 * probability) as u64;
+    if rank < 4 {
+        let mut left = trials;
+        let mut successes = 0;
+        while let Some(rest) = left.checked_sub(random.failures(probability).saturating_add(1)) {
+            left = rest;
+            successes += 1;
+        }
+        return successes;
+    }
+    let below = gamma(random, rank as f64);
+    let point = below / (below + gamma(random, (trials + 1 - rank) as f64));
+    if point <= probability {
+        rank + binomial(random, trials - rank, (probability - point) / (1.0 - point))
+    } else {
+        binomial(random, rank - 1, probability / point)
+    }
+}
+
 /// Splits uniform bits into a uniform index below `bound` and the uniform fraction left over.
 #[inline]
 pub fn split(bits: u64, bound: usize) -> (usize, u64) {
@@ -150,6 +193,48 @@ pub fn threshold(probability: f64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_pick_is_the_first_index_whose_running_sum_passes_the_draw() {
+        let random = &mut Random::new(0, Stream::Learner);
+        for length in (1..40).cycle().take(20_000) {
+            let mut weights = Vec::from_iter((0..length).map(|_| random.below(3) as f64));
+            weights[random.below(length)] += 1.0;
+            let total: f64 = weights.iter().sum();
+            let mut left = total * random.clone().uniform();
+            let plain = weights.iter().position(|weight| {
+                left -= weight;
+                left < 0.0
+            });
+            let chances = Vec::from_iter(weights.iter().map(|weight| weight / total));
+            assert_eq!(Some(random.pick(&chances)), plain);
+        }
+    }
+
+    #[test]
+    fn binomial_draws_have_their_law() {
+        const DRAWS: usize = 100_000;
+        let random = &mut Random::new(0, Stream::Learner);
+        // Pearson's χ² of draws with the chance 0.6, against the law with `chance`.
+        let mut misfit = |chance: f64| {
+            let mut counts = [0.0; 41];
+            (0..DRAWS).for_each(|_| counts[binomial(random, 40, 0.6) as usize] += 1.0);
+            let mut expected = DRAWS as f64 * libm::pow(1.0 - chance, 40.0);
+            let mut sum = 0.0;
+            for (successes, count) in (0..).map(f64::from).zip(counts) {
+                sum += (count - expected) * (count - expected) / expected.max(5.0);
+                expected *= (40.0 - successes) / (successes + 1.0) * chance / (1.0 - chance);
+            }
+            sum
+        };
+        assert!(misfit(0.6) < 55.0 && misfit(0.605) > 200.0);
+
+        let errors =
+            (0..DRAWS).map(|_| binomial(random, 1 << 40, 0.25) as f64 - (1_u64 << 38) as f64);
+        let variance = errors.map(|error| error * error).sum::<f64>() / DRAWS as f64;
+        assert!((variance / (0.75 * (1_u64 << 38) as f64) - 1.0).abs() < 0.02);
+        assert_eq!([0.0, 1.0].map(|chance| binomial(random, 9, chance)), [0, 9]);
+    }
 
     #[test]
     fn gamma_draws_have_their_laws_moments() {

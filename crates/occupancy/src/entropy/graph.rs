@@ -22,7 +22,7 @@ pub(super) struct Graph {
     /// The row of each branch.
     pub(super) row: Vec<u32>,
     /// P, from rows to nodes.
-    successors: Sparse,
+    pub(super) successors: Sparse,
     /// How many successors each of a layer's rows has, where they agree.
     fan_out: Vec<Option<usize>>,
     /// The transpose of P, and the logs of its values.

@@ -5,6 +5,7 @@ pub(crate) mod flow;
 pub(crate) mod graph;
 pub(crate) mod jacobian;
 pub(crate) mod krylov;
+pub(crate) mod narrow;
 pub(crate) mod newton;
 pub(crate) mod path;
 pub(crate) mod power;

@@ -4,6 +4,7 @@ use super::flow::Flow;
 use super::graph::Graph;
 use super::jacobian::Jacobian;
 use super::krylov::{Krylov, add_scaled, norm};
+use super::narrow::NarrowJacobian;
 use super::power::Power;
 
 /// The residual to reach, where rounding allows.
@@ -59,6 +60,7 @@ pub(super) struct Newton {
     pub(super) guess: Vec<f64>,
     pub(super) flow: Flow,
     jacobian: Jacobian,
+    narrow: Option<NarrowJacobian>,
     krylov: Krylov,
     residual: Vec<f64>,
     direction: Vec<f64>,
@@ -72,6 +74,7 @@ impl Newton {
             guess: nodes.clone(),
             flow: Flow::new(graph, power),
             jacobian: Jacobian::new(graph),
+            narrow: NarrowJacobian::new(graph).filter(|_| power.is_none()),
             krylov: Krylov::new(nodes.len()),
             residual: nodes.clone(),
             direction: nodes.clone(),
@@ -88,11 +91,11 @@ impl Newton {
     ) -> (Convergence, Stop) {
         let mut residual = self.evaluate(graph, gains);
         let mut steps = 0;
+        // The residual at which the Jacobian was last summed, which is about how far the guess has moved since.
+        let mut summed_at = f64::INFINITY;
         while residual >= TOLERANCE && steps < most_steps {
             let accuracy = (residual * (0.01 * residual).min(0.01)).max(0.3 * TOLERANCE);
-            let multiply =
-                |x: &[f64], y: &mut [f64]| self.jacobian.multiply(&self.flow, graph, x, y);
-            self.krylov.solve(multiply, &self.residual, accuracy, &mut self.direction);
+            self.find_direction(graph, accuracy, residual, &mut summed_at);
             let rounding = self.tolerance(graph);
             let halvings = if residual < rounding { 0 } else { MOST_HALVINGS };
             let before = residual;
@@ -103,6 +106,21 @@ impl Newton {
             }
         }
         (Convergence { steps, residual }, self.reason(graph, residual, steps == most_steps))
+    }
+
+    /// Solves Newton's linear system to within `accuracy`. The last step can do with the Jacobian of the one
+    /// before it.
+    fn find_direction(&mut self, graph: &Graph, accuracy: f64, residual: f64, summed_at: &mut f64) {
+        let mut narrow = self.narrow.as_mut().filter(|_| self.flow.visits.are_plain());
+        if let Some(narrow) = narrow.as_mut().filter(|_| residual * *summed_at > TOLERANCE) {
+            narrow.assemble(&self.flow, graph);
+            *summed_at = residual;
+        }
+        let multiply = |change: &[f64], image: &mut [f64]| match &mut narrow {
+            Some(narrow) => narrow.multiply(&self.flow, graph, change, image),
+            None => self.jacobian.multiply(&self.flow, graph, change, image),
+        };
+        self.krylov.solve(multiply, &self.residual, accuracy, &mut self.direction);
     }
 
     fn reason(&self, graph: &Graph, residual: f64, is_out_of_steps: bool) -> Stop {

@@ -43,6 +43,8 @@ pub struct EntropySolver {
     /// Each pair's −C, in the order of `graph.pair`. With Shannon's entropy, that becomes the pair's
     /// part of its branch.
     parts: Vec<f64>,
+    /// The −C that `parts` were made from. A branch whose costs haven't moved needn't be weighed again.
+    gains: Vec<f64>,
     /// The last answer's w, where the next solve starts.
     log_visits: Vec<f64>,
     policy: Policy,
@@ -69,6 +71,7 @@ impl EntropySolver {
             newton: Newton::new(&graph, power),
             log_weights: vec![0.0; graph.row.len()],
             parts: vec![0.0; graph.pair.len()],
+            gains: vec![f64::NAN; graph.pair.len()],
             log_visits: vec![0.0; graph.node_count()],
             policy: Policy::uniform(mdp.layout()),
             occupancy: vec![0.0; mdp.layout().pair_count()],
@@ -151,17 +154,24 @@ impl EntropySolver {
 
     /// Takes up `costs`, and returns the largest size of a reachable pair's.
     fn merge_branches(&mut self, costs: &[f64]) -> f64 {
+        let is_shannon = self.newton.flow.backup.power.is_none();
         let mut largest = 0.0_f64;
-        for (part, &pair) in self.parts.iter_mut().zip(&self.graph.pair) {
-            *part = -costs[pair as usize];
-            largest = largest.max(part.abs());
-        }
-        if self.newton.flow.backup.power.is_some() {
-            return largest;
-        }
         let members = self.graph.members.each(0..self.log_weights.len());
         for (weight, members) in self.log_weights.iter_mut().zip(members) {
-            *weight = soften(&mut self.parts[members]);
+            let gains = &mut self.gains[members.clone()];
+            let mut has_moved = false;
+            for (gain, &pair) in gains.iter_mut().zip(&self.graph.pair[members.clone()]) {
+                let new = -costs[pair as usize];
+                has_moved |= std::mem::replace(gain, new) != new;
+                largest = if new.abs() > largest { new.abs() } else { largest };
+            }
+            if has_moved {
+                let parts = &mut self.parts[members];
+                parts.copy_from_slice(gains);
+                if is_shannon {
+                    *weight = soften(parts);
+                }
+            }
         }
         largest
     }

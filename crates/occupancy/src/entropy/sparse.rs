@@ -60,6 +60,13 @@ impl Sparse {
         self.entries.len() as u32 - 1
     }
 
+    /// One row's columns and values.
+    #[inline]
+    pub(super) fn row(&self, row: usize) -> (&[u32], &[f64]) {
+        let entries = self.entries.of(row);
+        (&self.columns[entries.clone()], &self.values[entries])
+    }
+
     /// The transpose, for a matrix of `width` columns.
     pub(super) fn transpose(&self, width: usize) -> Self {
         let mut cursors = vec![0; width];

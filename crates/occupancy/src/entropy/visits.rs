@@ -13,7 +13,7 @@ const LEAST_PLAIN_VISIT: f64 = 1e-250;
 pub(super) struct Visits {
     /// log q(s) of each node, and q(s) itself.
     pub(super) logs: Vec<f64>,
-    plain: Vec<f64>,
+    pub(super) plain: Vec<f64>,
     /// The chance that an episode at a node came by a given branch is the product of the branch's
     /// `share`, the entry's weight (see `weights`) and the node's `scale`.
     pub(super) share: Vec<f64>,
@@ -53,6 +53,11 @@ impl Visits {
                 self.arrive_in_logs(graph, layer);
             }
         }
+    }
+
+    /// Whether no visit was too small for a plain number.
+    pub(super) fn are_plain(&self) -> bool {
+        !self.in_logs.contains(&true)
     }
 
     /// The weights of the entries that leave `layer`, in a slice over all entries.

@@ -2,7 +2,6 @@
 
 use super::options::RateOptions;
 use mdp_core::checkpoint::{decode, encode};
-use mdp_core::kit::PolicySampler;
 use mdp_core::{
     Action, Behaviour, Choice, Detour, Detours, Episode, Feedback, Layout, Learner, LearnerKind,
     Objective, Options, Random, Result, Setting, State, Tuning, TuningRule, ensure,
@@ -79,7 +78,6 @@ struct Global {
     episodes: f64,
     rates: Rates,
     costs: Vec<f64>,
-    sampler: PolicySampler,
     /// Whether a skip has settled that the next episode explores.
     must_explore: bool,
 }
@@ -99,7 +97,6 @@ impl Global {
             episodes: 0.0,
             rates: PRACTICAL,
             costs: vec![0.0; setting.layout().pair_count()],
-            sampler: PolicySampler::uniform(setting.layout()),
             must_explore: false,
         };
         learner.retune(tuning.episodes(0))?;
@@ -174,9 +171,7 @@ impl Global {
                 &mut self.costs[self.layout.pairs(state)],
             );
         }
-        self.solver.solve(&self.costs)?;
-        self.sampler.set(self.solver.policy().probabilities(), 0.0);
-        Ok(())
+        self.solver.solve(&self.costs).map(drop)
     }
 }
 
@@ -210,7 +205,7 @@ impl Learner for Global {
                     .on(Choice::new(Action::new(random.below(actions)), 1.0 / actions as f64)));
             }
         }
-        Ok(self.sampler.choose(state, random))
+        Ok(self.solver.policy().choose(state, random))
     }
 
     #[inline(always)]
@@ -278,8 +273,6 @@ impl Learner for Global {
         );
         (self.episodes, self.rates) = (episodes, self.rates_for(episodes));
         self.charges.restore(&charges)?;
-        self.solver.restore(&solver)?;
-        self.sampler.set(self.solver.policy().probabilities(), 0.0);
-        Ok(())
+        self.solver.restore(&solver)
     }
 }
