@@ -19,8 +19,8 @@ const USAGE: &str = "usage: cargo xtask TASK
   docs                 writes docs/reference, and the manual with the API's docs at target/doc/index.html
   claims [GROUP...]    measures every claim, or some groups, and writes docs/evidence and docs/claims.md
   claims --summary     writes docs/claims.md from docs/evidence, and measures nothing
-  bench [--peers]      measures every speed target, and writes docs/speed.md; --peers adds the Python ones
-  bench --growth       measures how costs grow with size, and writes docs/growth.md
+  bench [--peers]      measures every speed target, and writes docs/evidence/speed.md; --peers adds the Python ones
+  bench --growth       measures how costs grow with size, and writes docs/evidence/costs.md
   bench GROUP...       measures some of them, and only prints";
 
 fn task(arguments: &[&str]) -> Outcome {

@@ -27,7 +27,8 @@ class Coin(advmdp.Learner):
 
 def run(experiment, learner, **options):
     experiment = experiment | {"learner": [{"kind": "uniform"}, {"kind": "mine", **options}]}
-    return advmdp.run(experiment, learners={"mine": learner})
+    # Skipping would round `uniform`'s sums differently.
+    return advmdp.run(experiment | {"fast_forward": False}, learners={"mine": learner})
 
 
 def test_a_shown_policy_is_scored_exactly(small):

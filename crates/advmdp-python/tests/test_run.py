@@ -151,7 +151,6 @@ def test_fast_forward_restarts_and_warnings_that_come_late():
     experiment = {
         "episodes": 5000,
         "seeds": 2,
-        "fast_forward": True,
         "environment": {"kind": "signposts", "forks": 3},
         "learner": [
             {"kind": "uniform"},

@@ -41,7 +41,7 @@ pub(crate) fn a_checkpoint_is_refused_in_another_instance(kind: EnvironmentKind)
     let run = |seed| {
         Run::new(instance(&kind, seed), &mdp_core::uniform(), &Options::new(), EPISODES, 0).unwrap()
     };
-    let mut stopped = run(0);
+    let mut stopped = run(0).without_fast_forward();
     stopped.advance(100).unwrap();
     let saved = stopped.save().unwrap().unwrap();
     assert_eq!(run(0).restore(&saved).unwrap().played(), 100);

@@ -32,7 +32,9 @@ fn sampled_loss(case: &Case) -> SampledLoss {
 fn agrees(case: &Case, kind: &LearnerKind, options: &Options) -> Option<bool> {
     let environment = case.instance();
     let best = environment.best_loss(EPISODES).unwrap()?;
-    let mut run = Run::new(case.instance(), kind, options, EPISODES, 2).unwrap();
+    // Playing every episode gives it the same draws as the sampled run.
+    let mut run =
+        Run::new(case.instance(), kind, options, EPISODES, 2).unwrap().without_fast_forward();
     let exact = run.complete().unwrap() / environment.units().span() + best;
     assert!(run.is_exact(), "{case}");
     let sampled = case.sampled_loss.get_or_init(|| sampled_loss(case));

@@ -27,11 +27,21 @@ fn locked(horizon: usize) -> impl Fn(u64, u64) -> Result<Worlds> {
 }
 
 fn share(instance: Instance, kind: &LearnerKind, options: &Options, episodes: u64) -> Result<f64> {
+    share_over(SEEDS, instance, kind, options, episodes)
+}
+
+fn share_over(
+    seeds: u64,
+    instance: Instance,
+    kind: &LearnerKind,
+    options: &Options,
+    episodes: u64,
+) -> Result<f64> {
     let per_episode = |kind: &LearnerKind, options: &Options, episodes: u64| -> Result<f64> {
         let regret = |seed| {
             Run::new(Box::new(instance(seed, episodes)?), kind, options, episodes, seed)?.complete()
         };
-        Ok((0..SEEDS).map(regret).sum::<Result<f64>>()? / episodes as f64)
+        Ok((0..seeds).map(regret).sum::<Result<f64>>()? / episodes as f64)
     };
     // Uniform play's regret is in proportion to the length of the run, so a short one will do.
     Ok(per_episode(kind, options, episodes)? / per_episode(&uniform(), &Options::new(), 100)?)
@@ -82,7 +92,8 @@ fn the_printed_estimator_does_not_learn() -> Result<()> {
 #[test]
 fn committing_has_linear_regret_when_preferences_switch() -> Result<()> {
     let share = |kind: LearnerKind, phases, episodes| {
-        share(&random([3, 3, 4], phases), &kind, &Options::new(), episodes)
+        // With a switch, regret varies between seeds by more than its mean.
+        share_over(24, &random([3, 3, 4], phases), &kind, &Options::new(), episodes)
     };
     assert_within(share(explore_then_commit(), 1, MILLION)?, 0.0..=0.1);
     // Linear regret is a share that doesn't fall. T^⅔ would leave a third of it.

@@ -1,4 +1,4 @@
-//! `fast_forward` changes how long a run takes, and not its law.
+//! Skipping episodes changes how long a run takes, and not its law.
 #![allow(clippy::unwrap_used)]
 
 use std::collections::BTreeMap;
@@ -112,10 +112,7 @@ fn the_episodes_that_teach_come_as_often_as_enumeration_says() {
                 is_forgetful,
             );
             let (worlds, options) = (small_worlds(), Options::new());
-            let mut run = Run::new(Box::new(worlds.clone()), &spy, &options, 2 * BATCH, 0)
-                .unwrap()
-                .with_fast_forward()
-                .unwrap();
+            let mut run = Run::new(Box::new(worlds.clone()), &spy, &options, 2 * BATCH, 0).unwrap();
             run.complete().unwrap();
             let Behaviour::Markov(policy) = run.agent().behaviour() else { panic!() };
             let mut expected = enumerate(worlds.worlds()[0].mdp(), policy, State::new(0));
@@ -143,7 +140,7 @@ fn disagreement(
     let [plain, fast] = [false, true].map(|is_fast| {
         let regret = |seed| {
             let run = Run::new(environment(), kind, options, 5000, seed).unwrap();
-            let mut run = if is_fast { run.with_fast_forward().unwrap() } else { run };
+            let mut run = if is_fast { run } else { run.without_fast_forward() };
             assert_eq!(run.is_fast_forwarded(), is_fast, "{kind:?}");
             run.complete().unwrap()
         };
@@ -160,7 +157,7 @@ const ENDING: &str = "kind = 'files'\nhorizon = 3\nended_loss = 0.4
 
 fn experiment(environment: &str, learners: &str, episodes: u64) -> Experiment {
     let toml = format!(
-        "episodes = {episodes}\nseeds = 2\nfast_forward = true\nlearner = [{learners}]\n[environment]\n{environment}"
+        "episodes = {episodes}\nseeds = 2\nlearner = [{learners}]\n[environment]\n{environment}"
     );
     Experiment::from_toml(&toml, "", &Catalogue::new()).unwrap()
 }
@@ -181,6 +178,11 @@ fn mean_regret_is_the_same_unless_the_conditioning_is_wrong() {
         disagreement(&small, &preference::soft_backup(), &Options::new().with("restart", 700))
             < 3.5
     );
+    let hard = experiment(HARD, "{ kind = 'uniform' }", 5000);
+    let guarded = Options::new().with("grace", 0);
+    assert!(
+        disagreement(&|| hard.environment(0).unwrap().0, &preference::tracker(), &guarded) < 3.5
+    );
     let ending = experiment(ENDING, "{ kind = 'uniform' }", 5000);
     for kind in [preference::soft_backup(), preference::global()] {
         assert!(disagreement(&|| ending.environment(0).unwrap().0, &kind, &none) < 3.5, "{kind:?}");
@@ -194,40 +196,36 @@ fn mean_regret_is_the_same_unless_the_conditioning_is_wrong() {
     );
 }
 
+const HARD: &str = "kind = 'hard-preference'\nhorizon = 3\nwidth = 2\narms = 4\ngap = 0.05";
 const PHASES: &str = "kind = 'random-preference'\nhorizon = 3\nwidth = 2\narms = 3\nphases = 3";
 
 #[test]
-fn interruptions_change_no_bit_and_a_plain_checkpoint_is_refused() {
-    let (phases, random) = (
-        experiment(PHASES, "{ kind = 'uniform' }", 200_000),
-        &mut Random::new(0, Stream::Instance),
-    );
-    for kind in [
-        preference::soft_backup(),
-        preference::global(),
-        preference::policy_optimization(),
-        preference::explore_then_commit(),
+fn interruptions_change_no_bit() {
+    let random = &mut Random::new(0, Stream::Instance);
+    for (environment, kind) in [
+        (PHASES, preference::soft_backup()),
+        (PHASES, preference::global()),
+        (PHASES, preference::policy_optimization()),
+        (PHASES, preference::explore_then_commit()),
+        (HARD, preference::tracker()),
     ] {
-        let plain = || {
-            Run::new(phases.environment(0).unwrap().0, &kind, &Options::new(), 200_000, 0).unwrap()
+        let experiment = experiment(environment, "{ kind = 'uniform' }", 200_000);
+        let new = || {
+            let (environment, episodes) = experiment.environment(0).unwrap();
+            Run::new(environment, &kind, &Options::new(), episodes, 0).unwrap()
         };
-        let (mut straight, mut run) =
-            (plain().with_fast_forward().unwrap(), plain().with_fast_forward().unwrap());
+        let mut straight = new();
         straight.complete().unwrap();
+        let mut run = new();
         while !run.is_complete() {
             run.advance(random.below(3000) as u64).unwrap();
-            run = plain()
-                .with_fast_forward()
-                .unwrap()
-                .restore(&run.save().unwrap().unwrap())
-                .unwrap();
+            run = new().restore(&run.save().unwrap().unwrap()).unwrap();
         }
         assert_eq!(
             (run.curve(Score::Regret).unwrap(), run.curve(Score::DynamicRegret)),
             (straight.curve(Score::Regret).unwrap(), straight.curve(Score::DynamicRegret)),
             "{kind:?}"
         );
-        assert!(plain().restore(&run.save().unwrap().unwrap()).is_err());
     }
 }
 
@@ -237,34 +235,24 @@ fn the_results_say_who_skipped() {
         "{ kind = 'soft-backup' }, { kind = 'tracker' }, { kind = 'policy-optimization' }";
     let adaptive = "kind = 'adaptive-preference'\nhorizon = 2\nwidth = 2\narms = 3\nperiod = 70";
     for (environment, skipped) in
-        [(PHASES, [true, false, true]), (ENDING, [true, false, false]), (adaptive, [false; 3])]
+        [(PHASES, [true; 3]), (ENDING, [true, true, false]), (adaptive, [false; 3])]
     {
         let experiment = experiment(environment, learners, 2000);
         let results = experiment.run(&RunOptions::new()).unwrap();
         assert!(
             results.summaries().unwrap().iter().map(|summary| summary.fast_forward).eq(skipped)
         );
-        assert_eq!(results.remarks().concat().contains("soft-backup"), skipped[0]);
         assert!(experiment.to_toml().unwrap().contains("fast_forward = true"));
     }
 }
 
 #[test]
-fn the_mean_world_scores_a_random_schedule_as_its_worlds_do() {
-    let random = &mut Random::new(0, Stream::Instance);
-    let mdp = Mdp::random(&Layout::grid(3, 3, 3).unwrap(), 2, random).unwrap();
-    let phases = adversarial_dynamics::random_loss(&mdp, 40, 40, random).unwrap();
-    let worlds = Worlds::new(
-        (1..).map(f64::from).zip(phases.worlds().iter().cloned()).collect(),
-        mdp_core::Schedule::Random,
-    )
-    .unwrap();
-    for kind in [adversarial_dynamics::ucbvi(), adversarial_dynamics::ad_ftrl()] {
-        let run = || Run::new(Box::new(worlds.clone()), &kind, &Options::new(), 3000, 0).unwrap();
-        assert!(
-            (run().complete().unwrap() - run().with_fast_forward().unwrap().complete().unwrap())
-                .abs()
-                < 1e-9
-        );
-    }
+fn the_key_turns_it_off() {
+    let toml = format!(
+        "episodes = 2000\nfast_forward = false\nlearner = [{{ kind = 'soft-backup' }}]\n[environment]\n{PHASES}"
+    );
+    let experiment = Experiment::from_toml(&toml, "", &Catalogue::new()).unwrap();
+    let results = experiment.run(&RunOptions::new()).unwrap();
+    assert!(!results.summaries().unwrap()[0].fast_forward);
+    assert!(experiment.to_toml().unwrap().contains("fast_forward = false"));
 }

@@ -46,18 +46,18 @@ Each piece of work and its peer are timed in turn in one run of a release build,
 several rounds counts. Memory is the peak of a counting allocator. A bare loop draws uniform actions,
 outcomes and transitions, one episode after another, and uses them all. A Python peer times itself,
 just before our side is timed. The code is in `xtask/lab/src/bench/`. On a shared machine a ratio can
-move by a tenth from run to run. [Another page](growth.md) shows how costs grow with size.";
+move by a tenth from run to run. [Another page](costs.md) shows how costs grow with size.";
 
 /// Measures the named groups. With none, it measures them all and writes the page.
 pub(crate) fn run(arguments: &[String]) -> Result<()> {
     if arguments == ["--growth"] {
         let page = format!(
-            "# Growth\n\nWritten by `cargo xtask bench --growth`, on {}.\n\n{}\n\n{}",
+            "# How costs grow\n\nWritten by `cargo xtask bench --growth`, on {}.\n\n{}\n\n{}",
             hardware()?,
             growth::OPENING,
             growth::table()?
         );
-        return mdp_core::checkpoint::write(root().join("docs/growth.md"), page.as_bytes());
+        return mdp_core::checkpoint::write(root().join("docs/evidence/costs.md"), page.as_bytes());
     }
     let all = || GROUPS.iter().chain(PYTHON_GROUPS);
     let find = |name: &String| {
@@ -86,7 +86,7 @@ pub(crate) fn run(arguments: &[String]) -> Result<()> {
          | work | peer | raw figures | measured | target | verdict |\n|---|---|---|---|---|---|\n{table}",
         hardware()?
     );
-    mdp_core::checkpoint::write(root().join("docs/speed.md"), page.as_bytes())
+    mdp_core::checkpoint::write(root().join("docs/evidence/speed.md"), page.as_bytes())
 }
 
 fn hardware() -> Result<String> {

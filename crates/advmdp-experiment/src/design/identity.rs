@@ -38,8 +38,9 @@ pub(crate) struct Design {
     /// The mark of the code of each outside kind that has one.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) fingerprints: BTreeMap<String, String>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) fast_forward: bool,
+    /// Whether its runs skip. A folder that was stored without this plays every episode, and suits either.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) fast_forward: Option<bool>,
 }
 
 /// The environment at one point of its grid.
@@ -105,6 +106,10 @@ impl Design {
         Ok(())
     }
 
+    pub(crate) fn skips(&self) -> bool {
+        self.fast_forward == Some(true)
+    }
+
     pub(crate) fn problems(&self) -> Vec<Problem> {
         let problem = |mut options: Point| {
             let swept = swept(&self.environment.options, &options);
@@ -139,11 +144,10 @@ impl Design {
     /// Why the runs of `other` can't stand beside this design's, if they can't.
     pub(crate) fn conflict(&self, other: &Self) -> Option<String> {
         let (mine, theirs) = (&self.environment, &other.environment);
-        if self.fast_forward != other.fast_forward {
-            return Some(format!(
-                "its `fast_forward` is {}, not {}",
-                other.fast_forward, self.fast_forward
-            ));
+        if let Some((own, held)) = self.fast_forward.zip(other.fast_forward)
+            && own != held
+        {
+            return Some(format!("its `fast_forward` is {held}, not {own}"));
         }
         if mine.kind != theirs.kind {
             return Some(format!("its environment is `{}`, not `{}`", theirs.kind, mine.kind));

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use mdp_core::{Error, ErrorKind, Result, Run, ensure};
 use rayon::prelude::*;
 
-use crate::design::identity::Series;
+use crate::design::identity::{Design, Series};
 use crate::execute::experiment::{Experiment, Ready};
 use crate::execute::run_options::RunOptions;
 use crate::results::finished::Results;
@@ -27,6 +27,7 @@ struct Executor<'a> {
     experiment: &'a Experiment,
     ready: &'a Ready,
     options: &'a RunOptions,
+    skips: bool,
     folder: Option<Folder>,
     /// Set when a run fails, so that the others save and stop.
     failed: AtomicBool,
@@ -39,20 +40,28 @@ impl Experiment {
     /// Makes the runs, in parallel. Their curves depend on nothing in `options`.
     pub fn run(&self, options: &RunOptions) -> Result<Results> {
         let ready = self.ready()?;
-        // A folder goes on in the worlds that it began in.
-        if let Some(out) = &options.out
-            && has_default_unseen(&self.design, &ready.parameters(), "fit")
-            && Manifest::first_in(out)?.is_some_and(|held| !held.fills_by_default())
-        {
-            return run(self, &self.prepare(false)?, options);
+        // A folder goes on as it began: in the same worlds, and skipping or not.
+        let held = options.out.as_deref().map(Manifest::first_in).transpose()?.flatten();
+        let mut design = self.design.clone();
+        if held.as_ref().is_some_and(|held| held.design.fast_forward.is_none()) {
+            design.fast_forward = None;
         }
-        run(self, ready, options)
+        if has_default_unseen(&design, &ready.parameters(), "fit")
+            && held.is_some_and(|held| !held.fills_by_default())
+        {
+            return run(self, &design, &self.prepare(false)?, options);
+        }
+        run(self, &design, ready, options)
     }
 }
 
-fn run(experiment: &Experiment, ready: &Ready, options: &RunOptions) -> Result<Results> {
+fn run(
+    experiment: &Experiment,
+    design: &Design,
+    ready: &Ready,
+    options: &RunOptions,
+) -> Result<Results> {
     ensure!(options.threads != Some(0), "`threads` is 0, but must be at least 1");
-    let design = &experiment.design;
     let all =
         ready.series.iter().flat_map(|series| design.seeds.iter().map(move |&seed| (series, seed)));
     let jobs: Vec<_> = all
@@ -77,6 +86,7 @@ fn run(experiment: &Experiment, ready: &Ready, options: &RunOptions) -> Result<R
         experiment,
         ready,
         options,
+        skips: design.skips(),
         folder: options.out.as_deref().map(claim).transpose()?,
         failed: AtomicBool::new(false),
         reused: AtomicUsize::new(0),
@@ -159,6 +169,9 @@ impl Executor<'_> {
             return Ok(Some(record));
         }
         let mut run = self.experiment.start(self.ready, series, seed)?;
+        if !self.skips {
+            run = run.without_fast_forward();
+        }
         if let Some(folder) = &self.folder {
             run = folder.resume(name, run)?;
         }

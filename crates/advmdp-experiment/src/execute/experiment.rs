@@ -285,7 +285,6 @@ impl Experiment {
             problem.episodes,
             seed,
         )
-        .and_then(|run| if self.design.fast_forward { run.with_fast_forward() } else { Ok(run) })
         .map_err(|error| self.with_fitting_kinds(error, kind, &setting))
     }
 

@@ -101,24 +101,6 @@ impl Results {
         self.reused
     }
 
-    /// For which learners `fast_forward` skipped episodes.
-    fn skipping(&self) -> Option<String> {
-        let all = self.runs().ok().filter(|_| self.design().fast_forward)?;
-        let names = BTreeSet::from_iter(
-            all.iter().filter(|runs| runs.records[0].fast_forward).map(|runs| runs.name),
-        );
-        Some(match Vec::from_iter(names).join(", ") {
-            names if names.is_empty() => {
-                "The key fast_forward is on, but every episode had to be played.".to_owned()
-            }
-            names => {
-                format!(
-                    "With fast_forward, the episodes that teach nothing were skipped for: {names}."
-                )
-            }
-        })
-    }
-
     /// What a reader must not miss, in plain sentences: that another revision of the algorithms made
     /// some runs, or that some have no regret.
     pub fn warnings(&self) -> Vec<String> {
@@ -164,12 +146,7 @@ impl Results {
                 remarks.insert(format!("Learners see the table's range, {}, rescaled to losses from 0 to 1. Regret is in the table's units.", range.replace(',', " to ")));
             }
         }
-        self.warnings()
-            .into_iter()
-            .chain(remarks)
-            .chain(self.fallbacks())
-            .chain(self.skipping())
-            .collect()
+        self.warnings().into_iter().chain(remarks).chain(self.fallbacks()).collect()
     }
 
     /// The seeds, in rising order.

@@ -61,7 +61,7 @@ pub(crate) fn parse(spec: &Spec, folder: &Path, catalogue: &Catalogue) -> Result
             learners: designs,
             seeds,
             fingerprints: Default::default(),
-            fast_forward: switch.is_some_and(|switch| switch.0 == "true".into()),
+            fast_forward: Some(switch.is_none_or(|switch| switch.0 == "true".into())),
         },
         section,
         environment,

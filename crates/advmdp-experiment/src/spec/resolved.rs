@@ -78,7 +78,7 @@ pub(crate) fn to_toml(
         "seeds".to_owned(),
         if seeds.iter().copied().eq(0..count) { count.into() } else { seeds.into() },
     );
-    root.extend(design.fast_forward.then(|| ("fast_forward".to_owned(), true.into())));
+    root.insert("fast_forward".to_owned(), design.skips().into());
     root.insert("environment".to_owned(), environment.into());
     root.insert("learner".to_owned(), learners.collect::<Vec<_>>().into());
     toml::to_string(&root).map_err(|error| Error::invalid(error.to_string()))

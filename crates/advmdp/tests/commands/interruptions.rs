@@ -66,7 +66,9 @@ fn twenty_kills_change_no_byte_of_the_curves() {
 
 #[test]
 fn a_long_run_is_locked_saved_by_ctrl_c_and_resumed_within_itself() {
-    let sandbox = Sandbox::new(&SMALL.replace("2000", "1e13").replace("seeds = 3", "seeds = 1"));
+    let sandbox = Sandbox::new(
+        &SMALL.replace("2000", "1e13").replace("seeds = 3", "seeds = 1\nfast_forward = false"),
+    );
     let played = || {
         let checkpoints = sandbox
             .snapshot("out")

@@ -193,7 +193,20 @@ impl PolicySampler {
             let choice = Choice::new(Action(draw.favourite), draw.probability);
             return Drawn { choice, explored: false };
         }
-        match self.tables.draw(draw.others, random.bits()) {
+        self.draw_other(state, random)
+    }
+
+    /// The likeliest action of `state`, with its probability.
+    #[inline]
+    pub fn favourite(&self, state: State) -> Choice {
+        let draw = &self.states[state.index()];
+        Choice::new(Action(draw.favourite), draw.probability)
+    }
+
+    /// Draws an action for `state`, given that it isn't the [favourite](Self::favourite) unless by exploring.
+    #[inline(always)]
+    pub fn draw_other(&self, state: State, random: &mut Random) -> Drawn {
+        match self.tables.draw(self.states[state.index()].others, random.bits()) {
             EXPLORE => self.explore(state, random),
             action => Drawn { choice: self.choice(state, action as usize), explored: false },
         }
@@ -201,7 +214,7 @@ impl PolicySampler {
 
     /// Draws an action for a step that is known to explore, or known not to. A state with one action
     /// has nothing to explore. With an exploration rate of 1, every step explores.
-    #[inline]
+    #[inline(always)]
     pub fn draw_given(&self, explores: bool, state: State, random: &mut Random) -> Drawn {
         let has_choice = self.policy.at(state).len() > 1;
         if has_choice && (explores || self.states[state.index()].threshold == 0) {
@@ -215,7 +228,7 @@ impl PolicySampler {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn explore(&self, state: State, random: &mut Random) -> Drawn {
         let action = random.below(self.policy.at(state).len());
         Drawn { choice: self.choice(state, action), explored: true }

@@ -30,10 +30,12 @@ pub trait Learner: Send + 'static {
     /// Passes over at most `most` episodes that would teach it nothing, from the one numbered `number`, and
     /// says how many. `None`, the default, means that it never can.
     ///
-    /// Only a [fast-forwarded](crate::Run::with_fast_forward) run calls this. Those episodes are scored by
-    /// [`behaviour`](Self::behaviour), which must be the same for all of them. If they are fewer than `most`,
-    /// the next episode is played at once, before any save. So a learner that teaches itself by chance
-    /// draws their number with [`Random::failures`], and then makes that next episode one that teaches.
+    /// Only a [`Run`](crate::Run) calls this. Those episodes are scored by [`behaviour`](Self::behaviour),
+    /// which must be the same for all of them. If they are fewer than `most`, the next episode is played at
+    /// once, before any save. So a learner that teaches itself by chance draws their number with
+    /// [`Random::failures`], and then makes that next episode one that teaches.
+    ///
+    /// A call in which `most` is 0 comes between any skipping and a save, so bookkeeping can wait until then.
     fn skip(&mut self, _number: u64, _most: u64, _random: &mut Random) -> Option<u64> {
         None
     }

@@ -4,3 +4,4 @@ mod comparator;
 pub(crate) mod runner;
 pub(crate) mod saved;
 pub(crate) mod simulator;
+mod skipping;

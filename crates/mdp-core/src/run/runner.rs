@@ -39,9 +39,6 @@ choices! {
     }
 }
 
-/// The episodes that a fast-forwarded run plays before it looks whether to stop.
-const ROUNDS: usize = 256;
-
 /// The episodes at which a run of `episodes` records its regret: 100 that suit a linear axis and up
 /// to 100 that suit a logarithmic one, in order, the last episode included.
 fn curve_episodes(episodes: u64) -> Vec<u64> {
@@ -60,7 +57,8 @@ fn curve_episodes(episodes: u64) -> Vec<u64> {
 /// those episodes, minus that of the best fixed policy for the same t episodes. Both come from the
 /// model, not from samples, unless [`is_exact`](Self::is_exact) says otherwise. It can be negative.
 ///
-/// The curve has the same bits however the run is divided into calls, saved and restored.
+/// It doesn't play the episodes that its learner can [skip](crate::Learner::skip), unless the environment
+/// watches the episodes. The curve has the same bits however the run is divided into calls, saved and restored.
 pub struct Run {
     pub(super) agent: Agent,
     pub(super) environment: Box<dyn Environment>,
@@ -76,9 +74,7 @@ pub struct Run {
     pub(super) instance: u64,
     comparator: Comparator,
     pub(super) missing_regret: Option<String>,
-    /// Whether it was asked to fast-forward, and whether it can.
-    hurries: bool,
-    skips: bool,
+    pub(super) skips: bool,
 }
 
 #[derive(Clone)]
@@ -147,6 +143,8 @@ impl Run {
         }
         let best = BestLoss::of(comparator, environment.as_ref(), episodes)?;
         let hindsight = matches!(best, BestLoss::LeftToRunner).then(Hindsight::default);
+        let skips = !environment.is_adaptive()
+            && agent.learner.skip(0, 0, &mut agent.ledger.random.clone()).is_some();
         Ok(Self {
             scorer: Scorer::new(environment.setting().layout()),
             episode: Episode::new(agent.ledger.mark, 0, 0),
@@ -167,27 +165,14 @@ impl Run {
             environment,
             dynamic: Some(Dynamic::default()),
             failure: None,
-            hurries: false,
-            skips: false,
+            skips,
         })
     }
 
-    /// The same run, which doesn't play the episodes that its learner can [skip](crate::Learner::skip). It
-    /// must not have started. Its curve has the same law as before, but other bits.
-    ///
-    /// Nothing is skipped in an environment that watches the episodes.
-    pub fn with_fast_forward(mut self) -> Result<Self> {
-        ensure!(
-            self.played() == 0,
-            Protocol,
-            "only a run that hasn't started can be fast-forwarded"
-        );
-        let ledger = &mut self.agent.ledger;
-        self.skips = !self.environment.is_adaptive()
-            && self.agent.learner.skip(0, 0, &mut ledger.random.clone()).is_some();
-        // So that it takes up no checkpoint of the plain run.
-        ledger.id ^= u32::from(!std::mem::replace(&mut self.hurries, true));
-        Ok(self)
+    /// The same run, which plays every episode. Its curve has the same distribution, from other random draws.
+    #[must_use]
+    pub fn without_fast_forward(self) -> Self {
+        Self { skips: false, ..self }
     }
 
     /// Whether it skips episodes.
@@ -195,8 +180,8 @@ impl Run {
         self.skips
     }
 
-    /// Plays up to `episodes` more episodes; a fast-forwarded run may go further. After an error, the run
-    /// can't go on.
+    /// Plays up to `episodes` more episodes; a [fast-forwarded](Self::is_fast_forwarded) run may go further.
+    /// After an error, the run can't go on.
     pub fn advance(&mut self, episodes: u64) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)?;
         let end = self.played().saturating_add(episodes).min(self.totals.episodes);
@@ -273,7 +258,7 @@ impl Run {
     }
 
     #[inline]
-    fn play(
+    pub(super) fn play(
         &mut self,
         layout: &Layout,
         law: &Law,
@@ -296,34 +281,6 @@ impl Run {
             },
         };
         self.agent.learner.play(context, episodes)
-    }
-
-    /// Skips and plays by turns, towards the episode `end`. That never depends on where the caller wants
-    /// to stop, or the draws would.
-    fn fast_forward(&mut self, layout: &Layout, law: &Law, end: u64) -> Result<()> {
-        for _ in 0..ROUNDS {
-            let Agent { learner, ledger, .. } = &mut self.agent;
-            let most = end - ledger.begun;
-            if most > 0 && self.scorer.value(law.simplest(), learner.behaviour())?.is_some() {
-                let skipped = learner.skip(ledger.begun, most, &mut ledger.random).unwrap_or(0);
-                let value = self
-                    .scorer
-                    .value(law.simplest(), learner.behaviour())?
-                    .filter(|_| skipped <= most);
-                let fault = || {
-                    Error::invalid(
-                        "the learner skipped too many episodes, or hid how it would have played them",
-                    )
-                };
-                self.totals.played_loss.loss.add(value.ok_or_else(fault)? * skipped as f64);
-                ledger.begun += skipped;
-            }
-            if ledger.begun == end {
-                break;
-            }
-            self.play(layout, law, 1, None)?;
-        }
-        Ok(())
     }
 
     /// The best fixed policy's loss over the first `episodes` episodes, or NaN if it can't be had.

@@ -66,7 +66,8 @@ impl Run {
             .and_then(|()| self.agent.resume(agent))
             .map_err(checkpoint::unusable)?;
         let due = self.points.iter().take_while(|&&point| point <= self.played());
-        let same = self.agent.ledger.id == id
+        // In format 2, the lowest bit says whether the run skipped. Either kind can go on as the other.
+        let same = self.agent.ledger.id | 1 == id | 1
             && totals.episodes == self.totals.episodes
             && totals.hindsight.is_some() == self.totals.hindsight.is_some();
         ensure!(

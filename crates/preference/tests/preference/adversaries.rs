@@ -23,8 +23,14 @@ fn play(environment: impl Environment + 'static, guard: bool) -> Result<(f64, Op
 #[test]
 fn changes_that_leave_the_best_arm_alone_cost_little() -> Result<()> {
     // Uniform play has 21,000 and 91,000.
-    assert!(play(reversing(2000)?, true)?.0 < 3000.0);
-    assert!(play(seasons(8, 4000)?, true)?.0 < 4000.0);
+    for (worlds, limit) in [(reversing(2000)?, 3000.0), (seasons(8, 4000)?, 4000.0)] {
+        let regret = |seed| {
+            Run::new(Box::new(worlds.clone()), &tracker(), &Options::new(), EPISODES, seed)?
+                .complete()
+        };
+        let mean = (0..64).map(regret).sum::<Result<f64>>()? / 64.0;
+        assert!(mean < limit, "{mean}");
+    }
     Ok(())
 }
 

@@ -60,7 +60,8 @@ fn recovery(kind: &LearnerKind, seed: u64) -> Result<u64> {
         vec![(10.0, ranked(0.65)?), (1.0, ranked(0.35)?)],
         Schedule::Phases { episodes },
     )?;
-    let mut run = Run::new(Box::new(worlds), kind, &Options::new(), episodes, seed)?;
+    let mut run =
+        Run::new(Box::new(worlds), kind, &Options::new(), episodes, seed)?.without_fast_forward();
     run.advance(change)?;
     let is_new = |pair: Pair| pair.left == pair.right && pair.left.index() == 3;
     while !run.is_complete()

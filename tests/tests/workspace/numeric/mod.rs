@@ -14,7 +14,7 @@ use advmdp_experiment::{Experiment, RunOptions, Summary};
 /// The summaries of `learners`, given as TOML's inline tables, over two seeds.
 fn summaries(environment: &str, learners: &str, episodes: u64) -> Vec<Summary> {
     let toml = format!(
-        "episodes = {episodes}\nseeds = 2\nenvironment = {{ {environment} }}\nlearner = [{learners}]"
+        "episodes = {episodes}\nseeds = 2\nfast_forward = false\nenvironment = {{ {environment} }}\nlearner = [{learners}]"
     );
     let experiment =
         Experiment::from_toml(&toml, "", &advmdp_tests::instances::catalogue()).unwrap();

@@ -4,7 +4,7 @@ use advmdp_experiment::{Catalogue, Experiment, RunOptions};
 use advmdp_formats::{PreferenceOptions, read_mdp, read_preferences};
 use advmdp_ranking::Ranking;
 use mdp_core::{
-    Agent, Error, Feedback, Layout, LearnerKind, Options, Random, Result, Setting, Stream,
+    Agent, Error, Feedback, Layout, LearnerKind, Options, Random, Result, Setting, Stream, ensure,
 };
 
 use super::measure::{duration, peak_bytes, side_by_side};
@@ -13,10 +13,10 @@ use super::measure::{duration, peak_bytes, side_by_side};
 const CACHES: f64 = 0.3;
 
 pub(super) const OPENING: &str = "\
-Each job runs at a usual size, and then with one dimension ten times as large. A cell has the power of \
-that dimension in the time and in the peak memory, and after them the most that \
-is allowed. A larger job misses the caches more often, so a power counts as \
-too high only if it is over that by 0.3, which is a factor of 2.";
+Each job runs at a usual size, and then with one of its sizes made ten times as large. The table has the \
+power of that size in the job's time and in its peak memory: 1 means that the cost grew tenfold, and 2 a \
+hundredfold. A larger job misses the caches more often, so a power counts as too high only if it is over the \
+allowed one by 0.3, which is a factor of 2. Every episode is played.";
 
 type Job = Box<dyn Fn() -> Result<()>>;
 
@@ -74,37 +74,40 @@ fn allowed(name: &str) -> Result<&'static [f64]> {
     entry.map(|entry| entry.powers).ok_or_else(missing)
 }
 
-/// One line of the table. A dimension of size 1 is one that the job doesn't have.
+/// One job's lines of the table. A dimension of size 1 is one that the job doesn't have.
 fn row<const N: usize>(
     name: &str,
     usual: [(&str, usize); N],
     job: impl Fn([usize; N]) -> Job,
 ) -> Result<String> {
-    let (sizes, limits) = (usual.map(|dimension| dimension.1), allowed(name)?);
-    let (small, mut cells, mut is_met) = (job(sizes), Vec::new(), limits.len() == N);
-    let mut fastest = f64::INFINITY;
-    for (at, limit) in limits.iter().copied().enumerate().take(N).filter(|limit| sizes[limit.0] > 1)
-    {
+    let sizes = usual.map(|(_, size)| size);
+    let limits = allowed(name)?;
+    ensure!(limits.len() == N, "`ALLOWED` has {} powers for {name}, not {N}", limits.len());
+    let small = job(sizes);
+    let mut lines = String::new();
+    for (at, ((dimension, size), limit)) in usual.into_iter().zip(limits).enumerate() {
+        if size == 1 {
+            continue;
+        }
         let large =
             job(std::array::from_fn(|other| sizes[other] * if other == at { 10 } else { 1 }));
         let [long, short] = side_by_side(3, &large, &small)?;
-        let powers = [long / short, peak_bytes(&large).1 / peak_bytes(&small).1].map(libm::log10);
-        is_met &= powers.iter().all(|&power| power <= limit + CACHES);
-        fastest = fastest.min(short);
-        cells.push(format!(
-            "{} {}: {:.1}, {:.1} (≤ {limit})",
-            usual[at].0, sizes[at], powers[0], powers[1]
-        ));
+        let time = libm::log10(long / short).max(0.0);
+        let memory = libm::log10(peak_bytes(&large).1 / peak_bytes(&small).1).max(0.0);
+        let verdict = if time.max(memory) <= limit + CACHES { "met" } else { "**missed**" };
+        let job =
+            if lines.is_empty() { format!("{name} | {}", duration(short)) } else { "|".into() };
+        lines += &format!(
+            "| {job} | {dimension} ({size}) | {time:.1} | {memory:.1} | {limit} | {verdict} |\n"
+        );
     }
-    let verdict = if is_met { "met" } else { "**missed**" };
-    let line = format!("| {name} | {} | {} | {verdict} |\n", duration(fastest), cells.join("; "));
-    print!("{line}");
-    Ok(line)
+    print!("{lines}");
+    Ok(lines)
 }
 
 fn experiment(toml: String) -> Job {
     Box::new(move || {
-        Experiment::from_toml(&toml, "", &Catalogue::new())?
+        Experiment::from_toml(&format!("fast_forward = false\n{toml}"), "", &Catalogue::new())?
             .run(&RunOptions::new().threads(1))
             .map(drop)
     })
@@ -228,7 +231,7 @@ fn schedule(schedule: &str) -> Result<String> {
 }
 
 pub(super) fn table() -> Result<String> {
-    let mut table = "| job | at the usual size | each dimension's usual size: powers in time and memory | verdict |\n|---|---|---|---|\n".to_owned();
+    let mut table = "| job | usual time | size that grows (from) | power in time | power in memory | allowed | verdict |\n|---|---|---|---|---|---|---|\n".to_owned();
     for kind in Catalogue::new().learners() {
         table += &learner(kind, "")?;
         if kind.keys().iter().any(|key| key.name() == "transitions") {

@@ -16,7 +16,9 @@ fn random(horizon: usize, width: usize, arms: usize) -> Result<Worlds> {
 
 fn row(transitions: &str, instance: &str, worlds: &Worlds) -> Result<Row> {
     let run = |kind: LearnerKind, options: Options| {
-        Run::new(Box::new(worlds.clone()), &kind, &options, EPISODES, 0)?.complete()
+        Run::new(Box::new(worlds.clone()), &kind, &options, EPISODES, 0)?
+            .without_fast_forward()
+            .complete()
     };
     let seconds = side_by_side(
         5,

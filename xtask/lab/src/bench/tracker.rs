@@ -1,17 +1,15 @@
-//! Whole runs of `tracker`, beside `soft-backup`'s.
+//! Whole runs of `tracker`, beside `soft-backup`'s. Both play every episode.
 
-use mdp_core::{LearnerKind, Options, Result, Run};
+use mdp_core::Result;
 use preference::{soft_backup, tracker};
 
 use super::Row;
 use super::measure::side_by_side;
-use super::simulator::random_preference;
+use super::simulator::{play, random_preference};
 
 fn row(work: &str, sizes: [usize; 3], episodes: u64, target: f64) -> Result<Row> {
     let worlds = random_preference(sizes)?;
-    let run = |kind: LearnerKind| {
-        Run::new(Box::new(worlds.clone()), &kind, &Options::new(), episodes, 0)?.complete()
-    };
+    let run = |kind| play(&worlds, &kind, episodes);
     let seconds = side_by_side(5, || run(tracker()), || run(soft_backup()))?;
     Ok(Row::within(&format!("`tracker`, {work}"), "`soft-backup`", seconds, target))
 }

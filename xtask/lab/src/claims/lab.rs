@@ -170,7 +170,7 @@ impl Lab {
         seeds: usize,
     ) -> Result<Summary> {
         let seeds = Vec::from_iter(self.first_seed..self.first_seed + seeds);
-        let mut toml = format!("episodes = {episodes}\nseeds = {seeds:?}\nfast_forward = true\n");
+        let mut toml = format!("episodes = {episodes}\nseeds = {seeds:?}\n");
         toml += &format!("[environment]\nkind = {:?}\n", instance.kind);
         toml.extend(instance.keys.iter().map(|(key, value)| format!("{key} = {value}\n")));
         toml += &format!("[[learner]]\nkind = {:?}\n", entrant.kind);

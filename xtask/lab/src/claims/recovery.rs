@@ -65,7 +65,8 @@ fn delay(kind: &LearnerKind, change: u64, edge: f64, seed: u64) -> Result<Option
     let episodes = (1 + PATIENCE) * change;
     let phases = vec![(1.0, ranked(OLD_EDGE)?), (PATIENCE as f64, ranked(-edge)?)];
     let worlds = Worlds::new(phases, Schedule::Phases { episodes })?;
-    let mut run = Run::new(Box::new(worlds), kind, &Options::new(), episodes, seed)?;
+    let mut run =
+        Run::new(Box::new(worlds), kind, &Options::new(), episodes, seed)?.without_fast_forward();
     run.advance(change)?;
     while !run.is_complete() {
         run.advance(change / 1000)?;

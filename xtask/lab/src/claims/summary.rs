@@ -13,7 +13,9 @@ const OPENING: &str = "\
 
 What the theorems say, beside what the code does. Each group of claims has a page of evidence, and \
 this page counts their verdicts. `cargo xtask claims GROUP` measures one group and writes its page; \
-`cargo xtask claims` does so for all. The seeds are fixed, so the figures don't depend on the machine.
+`cargo xtask claims` does so for all. The seeds are fixed, so the figures don't depend on the machine. \
+Running times do, and have two pages of their own: [speed](evidence/speed.md) and \
+[how costs grow](evidence/costs.md).
 
 Pref is *Reinforcement Learning from Adversarial Preferences in Tabular MDPs*, and Dyn is *Minimax \
 Optimal Adversarial Reinforcement Learning*. T counts episodes, H steps, S states over all steps, \
@@ -27,7 +29,7 @@ A figure is a mean over seeds from 0, ± half of Student's 95% interval. One wit
 error. A claim holds if its whole interval is within the limit, and does not hold if the whole \
 interval is outside. Otherwise it is undecided. A control is a false claim put through the same \
 measurement, which must refute it. A claim that uniform play meets too, such as a lower bound, says \
-nothing of learning and is counted apart. Every run has `fast_forward`.
+nothing of learning and is counted apart.
 
 A rate is a statement about the worst instance for each T. At one fixed gap a learner can look too \
 good once it has found the optimum, and at the theorem's own gap even guessing shows the theorem's \

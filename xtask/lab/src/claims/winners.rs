@@ -61,8 +61,7 @@ fn mean_dynamic_regret(
     let of_seed = |seed| {
         let worlds = draw(&mut Random::new(seed, Stream::Instance), episodes)?;
         let mut run =
-            Run::against(Some(Comparator::None), Box::new(worlds), kind, options, episodes, seed)?
-                .with_fast_forward()?;
+            Run::against(Some(Comparator::None), Box::new(worlds), kind, options, episodes, seed)?;
         run.advance(episodes)?;
         Ok(run.curve(Score::DynamicRegret).and_then(<[_]>::last).map_or(f64::NAN, |point| point.1))
     };

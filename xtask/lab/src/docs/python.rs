@@ -39,7 +39,7 @@ class ExperimentOf(TypedDict, Generic[_Learner, _Environment], total=False):
     seeds: int | Sequence[int] | NDArray[Any]
     """How many seeds to run, from 0, or a list of them."""
     fast_forward: bool
-    """Whether to skip the episodes that teach a learner nothing."""
+    """Whether to skip the episodes that teach a learner nothing. It is true by default."""
     environment: Required[_Environment]
     learner: Required[_Learner | Sequence[_Learner]]
 

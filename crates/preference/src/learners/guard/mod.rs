@@ -164,10 +164,32 @@ impl Guard {
         self.episode_variance = self.horizon() * self.horizon() / self.audit_rate;
     }
 
-    /// Starts the episode numbered `number`, and returns its note.
+    /// Until this episode it trusts the advisor at the same rates, unless it steps in. It is 0 in a fallback.
+    pub(super) fn steady_until(&self) -> u64 {
+        if self.trusts && self.verdict.trusts() { self.safe.due() } else { 0 }
+    }
+
+    /// The chance that it explores or audits in an episode, while it trusts the advisor.
+    pub(super) fn chance_of_stepping_in(&self) -> f64 {
+        self.explores_or_audits
+    }
+
+    /// Counts `episodes` that were left to the advisor, and skipped.
+    pub(super) fn pass(&mut self, episodes: u64) {
+        self.verdict.add_episode(episodes as f64 * self.episode_variance);
+        self.safe.charges.episodes += episodes;
+    }
+
+    /// Starts the episode numbered `number`, whose kind follows from the uniform `draw`, and returns its note.
     #[inline(always)]
-    pub(super) fn begin(&mut self, number: u64, advice: Advice, random: &mut Random) -> u64 {
-        if self.safe.is_due(number) {
+    pub(super) fn begin(
+        &mut self,
+        number: u64,
+        advice: Advice,
+        draw: f64,
+        random: &mut Random,
+    ) -> u64 {
+        if number >= self.safe.due() {
             self.replan_safe(number, advice);
         }
         self.verdict.add_episode(self.episode_variance);
@@ -175,7 +197,6 @@ impl Guard {
             self.trusts = !self.trusts;
             self.show_rates();
         }
-        let draw = random.uniform();
         if self.trusts && draw >= self.explores_or_audits {
             return TRUSTED;
         }

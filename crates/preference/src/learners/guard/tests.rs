@@ -126,7 +126,7 @@ fn advice(policy: &PolicySampler) -> Advice<'_> {
 impl Learner for Saboteur {
     fn begin(&mut self, number: u64, random: &mut Random) -> Result<u64> {
         let Some(guard) = &mut self.guard else { return Ok(TRUSTED) };
-        let note = guard.begin(number, advice(&self.worst), random);
+        let note = guard.begin(number, advice(&self.worst), random.uniform(), random);
         let plan = &guard.safe.plans.current;
         if plan.inputs.first == number {
             self.safe_loss = self.world.mdp().value(plan.sampler.policy(), self.world.losses())?;

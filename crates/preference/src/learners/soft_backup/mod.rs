@@ -80,10 +80,10 @@ impl SoftBackup {
         Ok(Self { planner, charges, cue: Cue::default(), plans: Plans::new(plan, Vec::new()) })
     }
 
-    /// Whether the present plan's batch is over by the episode numbered `number`.
+    /// The number of the first episode after the present plan's batch.
     #[inline(always)]
-    pub(super) fn is_due(&self, number: u64) -> bool {
-        number.saturating_sub(self.plans.current.inputs.first) >= self.plans.current.rates.batch
+    pub(super) fn due(&self) -> u64 {
+        self.plans.current.inputs.first.saturating_add(self.plans.current.rates.batch)
     }
 
     /// Makes the plan that starts at the episode numbered `number`. A guard gives its `asked_rate` of
@@ -153,7 +153,7 @@ impl SoftBackup {
 impl Learner for SoftBackup {
     #[inline(always)]
     fn begin(&mut self, number: u64, _: &mut Random) -> Result<u64> {
-        if self.is_due(number) {
+        if number >= self.due() {
             self.replan(number, None);
         }
         Ok(self.plans.begin())
@@ -183,8 +183,8 @@ impl Learner for SoftBackup {
     }
 
     fn skip(&mut self, number: u64, most: u64, random: &mut Random) -> Option<u64> {
-        let Plan { inputs, rates, sampler, .. } = &self.plans.current;
-        let left = rates.batch.saturating_sub(number.saturating_sub(inputs.first));
+        let Plan { rates, sampler, .. } = &self.plans.current;
+        let left = self.due().saturating_sub(number);
         let skipped = self.cue.skip(
             rates.exploration_rate,
             sampler.policy().layout().horizon(),

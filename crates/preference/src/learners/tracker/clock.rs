@@ -34,6 +34,12 @@ impl Clock {
             && self.earliest.is_due(number)
     }
 
+    /// The episode at which a plan is due, if nothing is asked before it.
+    pub(super) fn due(&self) -> u64 {
+        let by_counts = if self.by_asks.is_due(self.asks) { 0 } else { self.by_episodes.due() };
+        by_counts.max(self.earliest.due())
+    }
+
     pub(super) fn alarm(&mut self, number: u64) {
         self.alarms += 1;
         self.last_alarm = self.last_alarm.max(number);

@@ -5,6 +5,7 @@ mod moves;
 mod planner;
 mod pools;
 mod saved;
+mod skipping;
 
 use mdp_core::checkpoint::{decode, encode};
 use mdp_core::{
@@ -19,6 +20,7 @@ use crate::choice::chooser::{Chooser, ChooserOptions};
 use crate::estimate::charges::Sizes;
 use crate::estimate::model::PreferenceModel;
 use planner::Planner;
+use skipping::Skipper;
 
 /// `tracker`: the recommended learner for duels. It learns from every vote, and follows change.
 ///
@@ -73,6 +75,7 @@ struct Tracker {
     /// The episode at which the guard starts at the latest, if there is to be one.
     guard_start: Option<u64>,
     guard: Option<Box<Guard>>,
+    skipper: Skipper,
     episodes: u64,
 }
 
@@ -101,13 +104,15 @@ impl Tracker {
                 .unwrap_or(can_guard)
                 .then_some((options.grace * states * arms) as u64),
             guard: None,
+            skipper: Skipper::default(),
             episodes: 0,
         })
     }
 
     /// The guard starts only with a plan, which comes at once after an alarm and otherwise within 3%.
     #[inline(never)]
-    fn plan(&mut self, number: u64) -> Result<()> {
+    fn plan(&mut self, number: u64, random: &mut Random) -> Result<()> {
+        self.skipper.close(&mut self.planner, random);
         let is_due = |start: u64| number >= start || self.planner.clock.alarms > 0;
         if self.guard.is_none() && self.guard_start.is_some_and(is_due) {
             self.guard =
@@ -125,11 +130,14 @@ impl Learner for Tracker {
     #[inline(always)]
     fn begin(&mut self, number: u64, random: &mut Random) -> Result<u64> {
         if self.planner.clock.is_due(number) {
-            self.plan(number)?;
+            self.plan(number, random)?;
         }
         self.episodes = number + 1;
         Ok(match &mut self.guard {
-            Some(guard) => guard.begin(number, self.planner.advice(), random),
+            Some(guard) => {
+                let draw = self.skipper.draw_for_guard(random);
+                guard.begin(number, self.planner.advice(), draw, random)
+            }
             None => TRUSTED,
         })
     }
@@ -140,7 +148,7 @@ impl Learner for Tracker {
             Some(guard) if episode.note() != TRUSTED => {
                 guard.choose(episode, state, &self.planner.policy, random)?
             }
-            _ => self.planner.policy.choose(state, random),
+            _ => self.skipper.choose(&self.planner.policy, episode.steps().len(), state, random),
         };
         self.planner.count(state, choice);
         Ok(choice)
@@ -152,6 +160,26 @@ impl Learner for Tracker {
             guard.learn(episode)?;
         }
         self.planner.learn(episode)
+    }
+
+    fn skip(&mut self, number: u64, most: u64, random: &mut Random) -> Option<u64> {
+        if most == 0 {
+            self.skipper.draw_visits(&mut self.planner, random);
+        }
+        let mdp = self.planner.setting.transitions().filter(|_| self.planner.moves.is_none())?;
+        let guard = self.guard.as_deref();
+        let due = self.planner.clock.due().min(guard.map_or(u64::MAX, Guard::steady_until));
+        let most = most.min(due.saturating_sub(number));
+        if most == 0 {
+            return Some(0);
+        }
+        let guarded = guard.map_or(0.0, Guard::chance_of_stepping_in);
+        let skipped = self.skipper.skip(&self.planner, mdp, guarded, most, random);
+        if let Some(guard) = &mut self.guard {
+            guard.pass(skipped);
+        }
+        self.episodes = number + skipped;
+        Some(skipped)
     }
 
     #[inline(always)]

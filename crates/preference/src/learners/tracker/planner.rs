@@ -140,6 +140,13 @@ impl Planner {
         });
     }
 
+    /// Counts `visits` to `state` in which nothing was asked.
+    pub(super) fn add_visits(&mut self, state: State, visits: u64) {
+        if let Some(pool) = self.pools.get_mut(self.pool_of[state.index()] as usize) {
+            pool.visits += visits;
+        }
+    }
+
     /// Takes note of a choice, whoever made it.
     #[inline(always)]
     pub(super) fn count(&mut self, state: State, choice: Choice) {
