@@ -111,17 +111,33 @@ pub fn unknown_name<S: AsRef<str>>(
     known: impl IntoIterator<Item = S>,
 ) -> Error {
     const MOST_LISTED: usize = 16;
+    /// The papers' symbols, and the keys that they have here.
+    const SYMBOLS: [(&str, &str); 5] = [
+        ("eta", "learning_rate"),
+        ("η", "learning_rate"),
+        ("lr", "learning_rate"),
+        ("gamma", "exploration_rate"),
+        ("γ", "exploration_rate"),
+    ];
     let known: Vec<S> = known.into_iter().collect();
     let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
     let typed: String = name.to_lowercase().chars().take(200).collect();
     let completes = |candidate: &str| candidate.to_lowercase().starts_with(&typed);
+    // A few scattered letters in common, as in `eta` and `restart`, are no likeness.
+    let is_plausible = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        candidate.starts_with(&typed)
+            || typed.starts_with(&candidate)
+            || strsim::normalized_damerau_levenshtein(&typed, &candidate) >= 0.5
+    };
+    let meant = SYMBOLS.iter().find(|(symbol, key)| *symbol == typed && known.contains(key));
     let nearest = known
         .iter()
         .map(|candidate| (strsim::jaro_winkler(&typed, &candidate.to_lowercase()), candidate))
-        .filter(|(likeness, _)| *likeness > 0.8)
+        .filter(|(likeness, candidate)| *likeness > 0.8 && is_plausible(candidate))
         .max_by(|a, b| completes(a.1).cmp(&completes(b.1)).then(a.0.total_cmp(&b.0)));
-    let hint = match nearest {
-        Some((_, candidate)) => format!("did you mean `{candidate}`?"),
+    let hint = match meant.map(|(_, key)| key).or(nearest.map(|(_, candidate)| candidate)) {
+        Some(candidate) => format!("did you mean `{candidate}`?"),
         None if known.is_empty() => "there are none".to_owned(),
         None => {
             let listed = known[..known.len().min(MOST_LISTED)].join("`, `");

@@ -12,7 +12,7 @@ pub struct ValueEstimate {
     /// The standard error of `value`, or `None` for one episode.
     pub standard_error: Option<f64>,
     /// (Σw)² / Σw² over the importance weights w: about how many of the policy's own episodes the
-    /// log is worth. Where it is small, trust neither of the other two.
+    /// log amounts to. Where it is small, trust neither of the other two.
     pub effective_episodes: f64,
 }
 

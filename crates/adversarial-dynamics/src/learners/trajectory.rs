@@ -43,7 +43,7 @@ use crate::tree::costs::{Rule, Tree};
 /// and X counts the sequences of states of every length up to H. It learns from an episode's total
 /// loss alone, so in one fixed world [`ucbvi`](crate::ucbvi()) is far better.
 ///
-/// Episodes may overlap. One that is cut short is charged the losses that it has.
+/// Episodes may overlap. One that is cut short counts the losses that it has.
 ///
 /// # With duels
 ///

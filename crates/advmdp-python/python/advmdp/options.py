@@ -35,7 +35,7 @@ class UniformLearner(TypedDict, total=False):
 
 
 class TrackerLearner(TypedDict, total=False):
-    """Learns from every vote, asks for the duels that are worth their cost, and forgets when the votes show a change: the recommended learner for duels. With known transitions, a guard gives it `soft-backup`'s rate of regret."""
+    """Learns from every vote, asks for the duels whose value of information exceeds their cost, and forgets when the votes show a change: the recommended learner for duels. With known transitions, a guard gives it `soft-backup`'s rate of regret."""
 
     kind: Required[Literal["tracker"]]
     name: str
@@ -53,7 +53,7 @@ class TrackerLearner(TypedDict, total=False):
     optimism: Swept[float]
     """The standard deviations by which a state's value is optimistic, which leads episodes to the states that are little known. The default is `1.5`."""
     future: Swept[float]
-    """The visits that a state is expected still to have, for each that it has had since its preferences last changed. More makes information worth more. The default is `2`."""
+    """The visits that a state is expected still to have, for each that it has had since its preferences last changed. A larger number raises the value of information. The default is `2`."""
     watch: Swept[float]
     """The factor on the rate of forced exploration, which is how a change gets noticed. The default is `2.5`."""
     maturity: Swept[float]
@@ -63,7 +63,7 @@ class TrackerLearner(TypedDict, total=False):
 
 
 class SoftBackupLearner(TypedDict, total=False):
-    """A soft Bellman backup on Borda charges: the learner for duels with the best regret bound. It needs known transitions."""
+    """A soft Bellman backup on estimated Borda losses: the learner for duels with the best regret bound. It needs known transitions."""
 
     kind: Required[Literal["soft-backup"]]
     name: str
@@ -113,7 +113,7 @@ class PolicyOptimizationLearner(TypedDict, total=False):
     estimator: Swept[Literal["corrected", "as-published"]]
     """The estimate of Q: the corrected one, or the paper's printed one, which is biased. The default is `corrected`."""
     charge: Swept[Literal["two-sided", "one-sided"]]
-    """Which arms of a duel are charged. By default both, but with `theory` or `as-published` only the left one."""
+    """Which arms of a duel get an estimated loss. By default both, but with `theory` or `as-published` only the left one."""
     learning_rate: Swept[float]
     """η: how strongly estimated losses move the policy. By default, it follows from the tuning."""
     exploration_rate: Swept[float]
@@ -480,7 +480,7 @@ class RandomPreferenceEnvironment(TypedDict, total=False):
     horizon: Required[Swept[float]]
     """H: the steps in an episode. Required."""
     width: Required[Swept[float]]
-    """The states of a step. Required."""
+    """The states of each step after the first, which has one state. Required."""
     arms: Required[Swept[float]]
     """K: the arms that duel. Required."""
     successors: Swept[float]
@@ -504,7 +504,7 @@ class AdaptivePreferenceEnvironment(TypedDict, total=False):
     horizon: Required[Swept[float]]
     """H: the steps in an episode. Required."""
     width: Required[Swept[float]]
-    """The states of a step. Required."""
+    """The states of each step after the first, which has one state. Required."""
     arms: Required[Swept[float]]
     """K: the arms that duel. Required."""
     successors: Swept[float]
@@ -528,7 +528,7 @@ class DriftingPreferenceEnvironment(TypedDict, total=False):
     horizon: Required[Swept[float]]
     """H: the steps in an episode. Required."""
     width: Required[Swept[float]]
-    """The states of a step. Required."""
+    """The states of each step after the first, which has one state. Required."""
     arms: Required[Swept[float]]
     """K: the arms that duel. Required."""
     successors: Swept[float]
@@ -610,7 +610,7 @@ class RandomLossEnvironment(TypedDict, total=False):
     horizon: Required[Swept[float]]
     """H: the steps in an episode. Required."""
     width: Required[Swept[float]]
-    """The states of a step. Required."""
+    """The states of each step after the first, which has one state. Required."""
     actions: Required[Swept[float]]
     """A: the actions of a state. Required."""
     successors: Swept[float]
@@ -706,7 +706,7 @@ class HardLossEnvironment(TypedDict, total=False):
     horizon: Required[Swept[float]]
     """H: the steps in an episode. Required."""
     width: Required[Swept[float]]
-    """The states of a step. Required."""
+    """The states of each step after the first, which has one state. Required."""
     actions: Required[Swept[float]]
     """A: the actions of a state. Required."""
     gap: Swept[float]
@@ -726,7 +726,7 @@ class HardPreferenceEnvironment(TypedDict, total=False):
     horizon: Required[Swept[float]]
     """H: the steps in an episode. Required."""
     width: Required[Swept[float]]
-    """The states of a step. Required."""
+    """The states of each step after the first, which has one state. Required."""
     arms: Required[Swept[float]]
     """K: the arms that duel. Required."""
     gap: Swept[float]
@@ -770,7 +770,7 @@ class HardDynamicsEnvironment(TypedDict, total=False):
     horizon: Required[Swept[float]]
     """H: the steps in an episode. Required."""
     width: Required[Swept[float]]
-    """The states of a step. Required."""
+    """The states of every step, including the first. Required."""
     actions: Required[Swept[float]]
     """A: the actions of a state. Required."""
     gap: Swept[float]

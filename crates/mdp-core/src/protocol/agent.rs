@@ -134,7 +134,9 @@ impl Agent {
                 Error::new(
                     ErrorKind::Protocol,
                     format!(
-                        "no episode can end before step {layer}; finish it as it is to cut it short"
+                        "no episode can end before step {layer}; finish it as it is to cut it short. To allow an \
+                         early end, give the setting `ended_loss` (duels) or `can_end` (numbers), or with known \
+                         transitions a row that ends the episode"
                     ),
                 )
             };

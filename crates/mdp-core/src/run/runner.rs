@@ -58,7 +58,7 @@ fn curve_episodes(episodes: u64) -> Vec<u64> {
 /// model, not from samples, unless [`is_exact`](Self::is_exact) says otherwise. It can be negative.
 ///
 /// It doesn't play the episodes that its learner can [skip](crate::Learner::skip), unless the environment
-/// watches the episodes. The curve has the same bits however the run is divided into calls, saved and restored.
+/// observes the episodes. The curve has the same bits however the run is divided into calls, saved and restored.
 pub struct Run {
     pub(super) agent: Agent,
     pub(super) environment: Box<dyn Environment>,

@@ -16,7 +16,7 @@ mdp_core::options! {
         #[range(0.0..=100.0)]
         optimism: f64 = 1.5,
         /// The visits that a state is expected still to have, for each that it has had since its
-        /// preferences last changed. More makes information worth more.
+        /// preferences last changed. A larger number raises the value of information.
         #[range(Domain::Positive(1e6))]
         future: f64 = 2.0,
         /// The factor on the rate of forced exploration, which is how a change gets noticed.

@@ -53,7 +53,7 @@ mdp_core::options! {
         /// H: the steps in an episode.
         #[range(1..=limits::HORIZON as u64)]
         horizon: usize,
-        /// The states of a step.
+        /// The states of each step after the first, which has one state.
         #[range(1..=limits::STATES as u64)]
         width: usize,
         /// K: the arms that duel.

@@ -21,7 +21,7 @@ const PRACTICAL: Rates = Rates { learning_rate: 16.0, exploration_rate: 0.5 };
 ///
 /// With probability 1 − γ an episode plays the policy of entropy FTRL over the occupancy polytope
 /// (equation 4) and teaches nothing. Otherwise it heads for a uniformly drawn state s, and plays a
-/// uniform pair if it gets there, which it does with probability r(s). The left arm is charged
+/// uniform pair if it gets there, which it does with probability r(s). The left arm's estimated loss is
 ///
 /// ```math
 /// \frac{S K\,(1 - o)}{\gamma\, r(s)}

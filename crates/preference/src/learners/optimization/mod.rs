@@ -50,9 +50,9 @@ const LARGEST_TOTAL: f64 = 1e250;
 /// This Q̂ has the means that the paper's Lemmas 7 and 12 state. **The printed one, equations (7)
 /// and (40), does not**: it reads ℓ̂ only at the pair that was played, so it favours a strong arm
 /// against a weak one, and its regret is linear. `estimator = "as-published"` selects it, with
-/// the one-sided charge unless `charge` says otherwise.
+/// the one-sided estimate unless `charge` says otherwise.
 ///
-/// `theory` takes ℓ̂ from the paper's [`one_sided`](crate::estimators::one_sided) charge, and plans
+/// `theory` takes ℓ̂ from the paper's [`one_sided`](crate::estimators::one_sided) estimate, and plans
 /// for every episode. `practical` takes it from [`two_sided`], which has the same mean and less
 /// variance, and holds a plan for (SKT)^⅓ / 3 episodes. With unknown transitions a plan takes two
 /// backward passes for each state, over every possible transition, so raise `batch` on large layers.

@@ -22,7 +22,7 @@ mdp_core::options! {
         transitions: Transitions = Transitions::Known,
         /// The estimate of Q: the corrected one, or the paper's printed one, which is biased.
         estimator: Estimate = Estimate::Corrected,
-        /// Which arms of a duel are charged. By default both, but with `theory` or `as-published` only the left one.
+        /// Which arms of a duel get an estimated loss. By default both, but with `theory` or `as-published` only the left one.
         charge: Option<Charge>,
         /// η: how strongly estimated losses move the policy. By default, it follows from the tuning.
         #[range(Domain::Positive(LARGEST_RATE))]

@@ -24,7 +24,7 @@ use rates::{Formulas, SoftBackupOptions};
 
 /// `soft-backup`: the learner for duels with the best regret bound. It needs known transitions.
 ///
-/// It keeps one charge B(s, i) for each state and arm, and plans by a soft Bellman backup, which is
+/// It keeps one total estimated loss B(s, i) for each state and arm, and plans by a soft Bellman backup, which is
 /// FTRL with the conditional entropy of the policy:
 ///
 /// ```math
@@ -33,7 +33,7 @@ use rates::{Formulas, SoftBackupOptions};
 /// ```
 ///
 /// In each state it plays a uniform pair with probability γ, and otherwise softmax z. The loser of
-/// a uniform pair is charged K / (2γ·q(s)). A plan is held for a batch of episodes, during which a
+/// a uniform pair gets the estimated loss K / (2γ·q(s)). A plan is held for a batch of episodes, during which a
 /// step takes constant time. It never needs the number of episodes, and episodes may overlap.
 ///
 /// | tuning | η at episode t | γ | episodes in a batch |
@@ -41,7 +41,7 @@ use rates::{Formulas, SoftBackupOptions};
 /// | `theory` | (log²A / (SK·t²))^⅓ | min(1, (SK·log A / t)^⅓) / H | SK / (γH²) |
 /// | `practical` | 12 times that | that, times H/5 kept within 1 to 1.5 | t/1000, kept within 1 to 8 times that |
 ///
-/// `practical` also caps a charge at 1 / (0.015·η).
+/// `practical` also caps an estimated loss at 1 / (0.015·η).
 ///
 /// It is in neither paper. Against an oblivious adversary, its regret with `theory` is at most
 /// 9.3·H·(SK·log K)^⅓·T^⅔, and no learner can do better by more than a constant and the logarithm.
@@ -49,7 +49,7 @@ use rates::{Formulas, SoftBackupOptions};
 /// the proofs, which are our own and aren't peer-reviewed.
 pub fn soft_backup() -> LearnerKind {
     LearnerKind::declared("soft-backup", SoftBackup::new)
-        .with_summary("A soft Bellman backup on Borda charges: the learner for duels with the best regret bound. It needs known transitions.")
+        .with_summary("A soft Bellman backup on estimated Borda losses: the learner for duels with the best regret bound. It needs known transitions.")
         .with_variant("tuning", TuningRule::Theory)
         .with_variant("restart", 130)
         .with_feedback(Feedback::Duels)

@@ -40,7 +40,7 @@ use skipping::Skipper;
 /// [`TrackerOptions`] and of [`ChooserOptions`].
 pub fn tracker() -> LearnerKind {
     LearnerKind::declared("tracker", Tracker::new)
-        .with_summary("Learns from every vote, asks for the duels that are worth their cost, and forgets when the votes show a change: the recommended learner for duels. With known transitions, a guard gives it `soft-backup`'s rate of regret.")
+        .with_summary("Learns from every vote, asks for the duels whose value of information exceeds their cost, and forgets when the votes show a change: the recommended learner for duels. With known transitions, a guard gives it `soft-backup`'s rate of regret.")
         .with_variant("transitions", Transitions::Unknown)
         .with_variant("guard", false)
         .with_variant("grace", 0)
