@@ -32,7 +32,7 @@ def test_a_frame_and_its_file_give_the_same_ratings(tmp_path):
 def test_segments_and_windows_become_one_frame(tmp_path):
     page = tmp_path / "page.html"
     frame = advmdp.rank(LOG, **COLUMNS, by="menu", time="day", windows=2, out=page).to_pandas()
-    assert len(frame) == 15 and page.read_text().count("<svg") == 5
+    assert len(frame) == 15 and page.read_text().count("<svg") == 9
     hot = frame[frame.segment == "hot"].set_index("name").rating
     assert hot["tea"] == pytest.approx(math.log(3) / 2) and math.isnan(hot["cocoa"])
 

@@ -17,7 +17,7 @@ pub(crate) fn page(
     let mut page = Page::new(title);
     page.heading("Ranking");
     page.paragraph(&explanation(overall, scale));
-    page.plot(&intervals(overall, scale));
+    page.fitted(|width| intervals(overall, scale, width));
     let rows = overall.table(scale);
     table(&mut page, &rows[..rows.len().min(1 + MOST_ARMS)]);
     if rows.len() > 1 + MOST_ARMS {
@@ -38,7 +38,7 @@ pub(crate) fn page(
         page.paragraph(&format!(
             "The first {MOST_PANELS} arms, in windows that hold nearly equal numbers of votes. Each window is fitted alone, so a rating is relative to the arms of that time."
         ));
-        page.plot(&over_time(overall, windows, scale));
+        page.fitted(|width| over_time(overall, windows, scale, width));
         for Window { from, to, board } in windows {
             page.folded(&format!("{from} to {to}"), |page| part(page, board, scale));
         }
@@ -48,7 +48,7 @@ pub(crate) fn page(
     }
     for Segment { name, board } in segments {
         page.folded(&format!("{name}: {} leads", board.arms()[0].name), |page| {
-            page.plot(&intervals(board, scale));
+            page.fitted(|width| intervals(board, scale, width));
             part(page, board, scale);
         });
     }

@@ -8,7 +8,8 @@ use crate::ranked::Ranked;
 
 pub(crate) const MOST_ARMS: usize = 30;
 pub(crate) const MOST_PANELS: usize = 12;
-const WIDTH: f64 = 960.0;
+/// In a narrower plot, names go above their intervals, and not beside them.
+const LEAST_WIDTH_FOR_NAMES: f64 = 600.0;
 const ROW: f64 = 23.0;
 const FONT: Font = Font { size: 12, most_characters: 32 };
 const INTERVAL: Stroke = Stroke::solid(Colour(0x7fb8d8), 1.5);
@@ -41,25 +42,32 @@ fn margin<'a>(arms: impl Iterator<Item = &'a Ranked>) -> f64 {
     40.0 + 7.5 * longest.min(FONT.most_characters) as f64
 }
 
-pub(crate) fn intervals(board: &Board, scale: Scale) -> Drawing {
+pub(crate) fn intervals(board: &Board, scale: Scale, width: f64) -> Drawing {
     let arms: Vec<&Ranked> =
         first_arms(board, MOST_ARMS).into_iter().map(|arm| &board.arms[arm]).collect();
     let axis = axis(arms.iter().copied(), scale);
-    let margin = margin(arms.iter().copied());
-    let bottom = ROW * arms.len() as f64;
-    let across = |value| margin + (WIDTH - margin - 30.0) * axis.share(value);
-    let mut drawing = Drawing::new(WIDTH, bottom + ROW);
-    for tick in axis.ticks(10) {
+    let is_narrow = width < LEAST_WIDTH_FOR_NAMES;
+    let margin = if is_narrow { 20.0 } else { margin(arms.iter().copied()) };
+    let height = if is_narrow { 1.6 * ROW } else { ROW };
+    let bottom = height * arms.len() as f64;
+    let across = |value| margin + (width - margin - 30.0) * axis.share(value);
+    let mut drawing = Drawing::new(width, bottom + ROW);
+    for tick in axis.ticks(if is_narrow { 5 } else { 10 }) {
         let x = across(tick);
         drawing.line([Position::new(x, 0.0), Position::new(x, bottom)], Stroke::GRID);
         drawing.text(Position::new(x, bottom + 10.0), Anchor::Middle, FONT, &scale.rounded(tick));
     }
     for (row, arm) in arms.iter().enumerate() {
-        let y = ROW * (row as f64 + 0.5);
+        let top = height * row as f64;
+        let y = top + height - ROW / 2.0;
         if row > 0 && arm.tier != arms[row - 1].tier {
-            drawing.line([0.0, WIDTH].map(|x| Position::new(x, y - ROW / 2.0)), TIER);
+            drawing.line([0.0, width].map(|x| Position::new(x, top)), TIER);
         }
-        drawing.text(Position::new(margin - 12.0, y), Anchor::End, FONT, &arm.name);
+        if is_narrow {
+            drawing.text(Position::new(2.0, top + 11.0), Anchor::Start, FONT, &arm.name);
+        } else {
+            drawing.text(Position::new(margin - 12.0, y), Anchor::End, FONT, &arm.name);
+        }
         draw_rating(&mut drawing, arm, |rating| Position::new(across(scale.convert(rating)), y));
     }
     drawing
@@ -95,19 +103,19 @@ pub(crate) fn who_beats_whom(board: &Board) -> Drawing {
 }
 
 /// A small panel for each arm, all on one axis. There is at least one window.
-pub(crate) fn over_time(overall: &Board, windows: &[Window], scale: Scale) -> Drawing {
-    const COLUMNS: usize = 3;
-    const PANEL_WIDTH: f64 = WIDTH / COLUMNS as f64;
+pub(crate) fn over_time(overall: &Board, windows: &[Window], scale: Scale, width: f64) -> Drawing {
+    const PANEL_WIDTH: f64 = 320.0;
     const PANEL_HEIGHT: f64 = 170.0;
     const DATE: Font = Font { most_characters: 19, ..FONT };
+    let columns = ((width / PANEL_WIDTH) as usize).max(1);
     let arms = first_arms(overall, MOST_PANELS);
     let shown = windows.iter().flat_map(|window| arms.iter().map(|&arm| &window.board.arms[arm]));
     let axis = axis(shown, scale);
-    let mut drawing = Drawing::new(WIDTH, PANEL_HEIGHT * arms.len().div_ceil(COLUMNS) as f64);
+    let mut drawing = Drawing::new(width, PANEL_HEIGHT * arms.len().div_ceil(columns) as f64);
     for (panel, &arm) in arms.iter().enumerate() {
-        let left = PANEL_WIDTH * (panel % COLUMNS) as f64 + 46.0;
+        let left = PANEL_WIDTH * (panel % columns) as f64 + 46.0;
         let right = left + PANEL_WIDTH - 66.0;
-        let top = PANEL_HEIGHT * (panel / COLUMNS) as f64 + 26.0;
+        let top = PANEL_HEIGHT * (panel / columns) as f64 + 26.0;
         let bottom = top + PANEL_HEIGHT - 58.0;
         let down = |value| bottom - (bottom - top) * axis.share(value);
         drawing.text(Position::new(left, top - 14.0), Anchor::Start, FONT, &overall.arms[arm].name);

@@ -6,12 +6,18 @@ use crate::axis::Axis;
 use crate::drawing::{Anchor, Colour, Dashes, Drawing, Font, Position, Stroke};
 use crate::numbers::tick;
 
-const WIDTH: f64 = 960.0;
+pub(crate) const WIDTH: f64 = 960.0;
 /// What a phone shows without shrinking the labels.
 pub(crate) const PHONE_WIDTH: f64 = 360.0;
 const PANEL_HEIGHT: f64 = 340.0;
 const LEGEND_ROW: f64 = 22.0;
 const LEGEND_MARGIN: f64 = 60.0;
+const PHONE_LEGEND_MARGIN: f64 = 8.0;
+/// The characters of a title or of a legend's entry that fit across a phone.
+const PHONE_CHARACTERS: usize = 42;
+/// The height of each further line of a text that is wrapped.
+const TEXT_LINE: f64 = 16.0;
+const PHONE_STEPS: usize = 5;
 const MOST_STEPS: usize = 7;
 /// The few points of a sweep are marked, where a curve's many are not.
 const MOST_DOTS: usize = 20;
@@ -122,21 +128,47 @@ pub fn chart(rows: &[Row]) -> Drawing {
     chart_of_width(rows, WIDTH)
 }
 
+/// On a phone, a row's panels go one under another.
 pub(crate) fn chart_of_width(rows: &[Row], width: f64) -> Drawing {
+    let is_phone = width <= PHONE_WIDTH;
+    let columns = |row: &Row| if is_phone { 1 } else { row.len().max(1) };
+    let panels_height = |row: &Row| PANEL_HEIGHT * row.len().div_ceil(columns(row)) as f64;
     let legends: Vec<Legend> = rows.iter().map(|row| Legend::of(row, width)).collect();
-    let height = legends.iter().map(|legend| PANEL_HEIGHT + legend.height()).sum();
-    let mut drawing = Drawing::new(width, height);
+    let heights =
+        rows.iter().zip(&legends).map(|(row, legend)| panels_height(row) + legend.height());
+    let mut drawing = Drawing::new(width, heights.sum());
     let mut top = 0.0;
     for (row, legend) in rows.iter().zip(&legends) {
-        let width = width / row.len() as f64;
-        for (column, panel) in row.iter().enumerate() {
-            let frame = Frame::new(panel, Position::new(column as f64 * width, top), width);
-            frame.draw(panel, &mut drawing);
+        let columns = columns(row);
+        let width = width / columns as f64;
+        for (index, panel) in row.iter().enumerate() {
+            let x = (index % columns) as f64 * width;
+            let y = top + (index / columns) as f64 * PANEL_HEIGHT;
+            Frame::new(panel, Position::new(x, y), width).draw(panel, &mut drawing);
         }
-        legend.draw(top + PANEL_HEIGHT, &mut drawing);
-        top += PANEL_HEIGHT + legend.height();
+        legend.draw(top + panels_height(row), &mut drawing);
+        top += panels_height(row) + legend.height();
     }
     drawing
+}
+
+/// The lines of `text`. On a phone it is broken between words, and the last of `most` lines has the rest.
+fn wrapped(text: &str, is_phone: bool, most: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        let may_break = is_phone && lines.len() < most;
+        let fits = |line: &str| line.chars().count() + word.chars().count() < PHONE_CHARACTERS;
+        match lines.last_mut() {
+            Some(line) if !may_break || fits(line) => *line += &format!(" {word}"),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}
+
+/// `font`, which on a phone ends a line at the edge.
+fn fitted(font: Font, is_phone: bool) -> Font {
+    if is_phone { Font { most_characters: PHONE_CHARACTERS, ..font } } else { font }
 }
 
 /// A guide for each distinct power of x among the `exponents`, of which each of the `lines` may have
@@ -172,6 +204,8 @@ struct Legend<'a> {
     entries: Vec<&'a Line>,
     columns: usize,
     column_width: f64,
+    margin: f64,
+    is_phone: bool,
 }
 
 impl<'a> Legend<'a> {
@@ -184,21 +218,39 @@ impl<'a> Legend<'a> {
         }
         let longest = entries.iter().map(|entry| entry.label.chars().count()).max().unwrap_or(0);
         let entry_width = 7.0 * longest as f64 + 55.0;
-        let room = width - LEGEND_MARGIN;
+        let is_phone = width <= PHONE_WIDTH;
+        let margin = if is_phone { PHONE_LEGEND_MARGIN } else { LEGEND_MARGIN };
+        let room = width - margin;
         let columns = ((room / entry_width) as usize).clamp(1, 5);
-        Self { entries, columns, column_width: room / columns as f64 }
+        Self { entries, columns, column_width: room / columns as f64, margin, is_phone }
+    }
+
+    fn texts(&self, entry: &Line) -> Vec<String> {
+        wrapped(&entry.label, self.is_phone, 3)
+    }
+
+    fn row_height(&self, row: &[&Line]) -> f64 {
+        let lines = row.iter().map(|entry| self.texts(entry).len()).max().unwrap_or(1);
+        LEGEND_ROW + TEXT_LINE * (lines - 1) as f64
     }
 
     fn height(&self) -> f64 {
-        LEGEND_ROW * self.entries.len().div_ceil(self.columns) as f64 + 12.0
+        self.entries.chunks(self.columns).map(|row| self.row_height(row)).sum::<f64>() + 12.0
     }
 
     fn draw(&self, top: f64, drawing: &mut Drawing) {
-        for (index, line) in self.entries.iter().enumerate() {
-            let x = LEGEND_MARGIN + (index % self.columns) as f64 * self.column_width;
-            let y = top + 12.0 + (index / self.columns) as f64 * LEGEND_ROW;
-            drawing.line([Position::new(x, y), Position::new(x + 32.0, y)], line.pen.stroke());
-            drawing.text(Position::new(x + 38.0, y), Anchor::Start, LEGEND, &line.label);
+        let font = fitted(LEGEND, self.is_phone);
+        let mut y = top + 12.0;
+        for row in self.entries.chunks(self.columns) {
+            for (column, entry) in row.iter().enumerate() {
+                let x = self.margin + column as f64 * self.column_width;
+                drawing.line([Position::new(x, y), Position::new(x + 32.0, y)], entry.pen.stroke());
+                for (number, text) in self.texts(entry).iter().enumerate() {
+                    let at = Position::new(x + 38.0, y + TEXT_LINE * number as f64);
+                    drawing.text(at, Anchor::Start, font, text);
+                }
+            }
+            y += self.row_height(row);
         }
     }
 }
@@ -211,6 +263,7 @@ struct Frame {
     right: f64,
     top: f64,
     bottom: f64,
+    is_phone: bool,
 }
 
 impl Frame {
@@ -237,6 +290,7 @@ impl Frame {
             right: corner.x + width - 18.0,
             top: corner.y + 34.0,
             bottom: corner.y + PANEL_HEIGHT - 48.0,
+            is_phone: width <= PHONE_WIDTH,
         }
     }
 
@@ -271,7 +325,7 @@ impl Frame {
 
     fn draw_axes(&self, panel: &Panel, drawing: &mut Drawing) {
         let Self { left, right, top, bottom, .. } = *self;
-        for value in self.x.ticks(MOST_STEPS) {
+        for value in self.x.ticks(if self.is_phone { PHONE_STEPS } else { MOST_STEPS }) {
             let below = Position::new(self.across(value), bottom + 13.0);
             drawing.line(self.vertical(value), Stroke::GRID);
             drawing.text(below, Anchor::Middle, TICK, &tick(value));
@@ -287,12 +341,13 @@ impl Frame {
 
         let centre = Position::new((left + right) / 2.0, (top + bottom) / 2.0);
         // The title may need the room above the labels too.
-        drawing.text(
-            Position::new(centre.x - 12.0, top - 16.0),
-            Anchor::Middle,
-            TITLE,
-            &panel.title,
-        );
+        let title = wrapped(&panel.title, self.is_phone, 2);
+        let x = centre.x - if self.is_phone { 24.0 } else { 12.0 };
+        let first = top - 16.0 - TEXT_LINE / 2.0 * (title.len() - 1) as f64;
+        for (number, text) in title.iter().enumerate() {
+            let at = Position::new(x, first + TEXT_LINE * number as f64);
+            drawing.text(at, Anchor::Middle, fitted(TITLE, self.is_phone), text);
+        }
         drawing.text(Position::new(centre.x, bottom + 33.0), Anchor::Middle, LABEL, &panel.x_label);
         drawing.text(Position::new(left - 54.0, centre.y), Anchor::Upright, LABEL, &panel.y_label);
     }
@@ -320,6 +375,16 @@ impl Frame {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_phone_gets_stacked_panels_and_whole_labels() {
+        let label = "soft-backup (exploration_rate = 0.01, learning_scale = 10)".to_owned();
+        let line = Line { label, pen: Pen::Grey, points: vec![Point::new(1.0, 1.0)] };
+        let panel = Panel { lines: vec![line], ..Panel::default() };
+        let svg = chart_of_width(&[vec![panel; 2]], PHONE_WIDTH).to_string();
+        assert!(svg.contains("viewBox=\"0 0 360 730\""), "{svg}");
+        assert!(svg.contains(">learning_scale = 10)<") && !svg.contains('…'));
+    }
 
     #[test]
     fn a_line_breaks_where_a_log_axis_cannot_show_it() {

@@ -1,6 +1,6 @@
 //! An HTML page in which text can only be text.
 
-use crate::chart::{PHONE_WIDTH, Panel, chart, chart_of_width};
+use crate::chart::{PHONE_WIDTH, Panel, Row, WIDTH, chart_of_width};
 use crate::drawing::Drawing;
 use crate::escape::escaped;
 
@@ -8,6 +8,9 @@ const STYLE: &str = include_str!("page.css");
 
 /// On a phone, each row of a table with more columns than this becomes a list of labelled values.
 const MOST_NARROW_COLUMNS: usize = 4;
+
+/// A cell with a longer word than this may break it. Other cells keep their words whole.
+const LONGEST_WHOLE_WORD: usize = 14;
 
 /// A table's column.
 #[derive(Clone, Copy, Debug)]
@@ -85,13 +88,28 @@ impl Page {
         self.html += &format!("<figure>{drawing}</figure>\n");
     }
 
-    /// Adds a plot of one panel, which a phone shows whole, in a narrower drawing.
-    pub fn panel(&mut self, panel: Panel) {
-        let rows = [vec![panel]];
-        let drawings = [("broad", chart(&rows)), ("narrow", chart_of_width(&rows, PHONE_WIDTH))];
-        for (class, drawing) in drawings {
-            self.html += &format!("<figure class=\"{class}\">{drawing}</figure>\n");
+    /// Adds a plot that fits any screen. `draw` makes it for a width in pixels: once for a desktop, and
+    /// once for a phone.
+    pub fn fitted(&mut self, draw: impl Fn(f64) -> Drawing) {
+        for (class, width) in [("broad", WIDTH), ("narrow", PHONE_WIDTH)] {
+            self.html += &format!("<figure class=\"{class}\">{}</figure>\n", draw(width));
         }
+    }
+
+    /// Adds panels side by side over one legend. A phone shows them one under another.
+    pub fn panels(&mut self, row: Row) {
+        let rows = [row];
+        self.fitted(|width| chart_of_width(&rows, width));
+    }
+
+    /// Adds a plot of one panel.
+    pub fn panel(&mut self, panel: Panel) {
+        self.panels(vec![panel]);
+    }
+
+    /// Adds a link to the file at `path` within the page's own folder.
+    pub fn link(&mut self, text: &str, path: &str) {
+        self.html += &format!("<p><a href=\"./{}\">{}</a></p>\n", escaped(path), escaped(text));
     }
 
     /// Adds a part that starts folded away under its `summary`.
@@ -123,7 +141,9 @@ impl Page {
                 } else {
                     String::new()
                 };
-                self.html += &format!("<td{}{label}>{}</td>", column.class(), escaped(cell));
+                let is_long = |word: &str| word.chars().count() > LONGEST_WHOLE_WORD;
+                let long = if cell.split([' ', '-']).any(is_long) { " data-long" } else { "" };
+                self.html += &format!("<td{}{label}{long}>{}</td>", column.class(), escaped(cell));
             }
             self.html += "</tr>\n";
         }
@@ -152,9 +172,18 @@ mod tests {
             add(&mut page, text);
         }
         page.folded(text, |page| page.list([text]));
+        page.link(text, text);
         page.table(&[Column::Text(text); 5], [vec![text.to_owned(); 5]]);
         let html = page.finish();
         assert!(!html.contains("<script") && !html.contains('\u{1b}'));
-        assert_eq!(html.matches("&quot;&gt;&lt;script&gt;").count(), 23);
+        assert_eq!(html.matches("&quot;&gt;&lt;script&gt;").count(), 25);
+    }
+
+    #[test]
+    fn only_a_long_word_may_be_broken() {
+        let mut page = Page::new("");
+        page.table(&[Column::Text("of")], [["the environment".to_owned()], ["f".repeat(64)]]);
+        let html = page.finish();
+        assert!(html.contains("<td>the environment") && html.contains("<td data-long>f"));
     }
 }
