@@ -37,6 +37,7 @@ pub use design::shard::Shard;
 pub use execute::experiment::Experiment;
 pub use execute::run_options::RunOptions;
 pub use mdp_core::EnvironmentKind;
+pub use report::slopes::SweepSlope;
 pub use results::columns::CurveColumn;
 pub use results::finished::Results;
 pub use results::summary::Summary;

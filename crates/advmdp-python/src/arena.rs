@@ -16,14 +16,14 @@ use crate::convert::{Result, Scalars, to_options, to_vote};
 use crate::source::Source;
 
 #[derive(FromPyObject)]
-enum Transitions {
+pub(crate) enum Transitions {
     Rows(Vec<(String, String, String, Option<String>, f64)>),
     /// A file's name and its bytes.
     File(String, Vec<u8>),
 }
 
 impl Transitions {
-    fn into_table(self) -> mdp_core::Result<DuelTableBuilder> {
+    pub(crate) fn into_table(self) -> mdp_core::Result<DuelTableBuilder> {
         match self {
             Self::File(name, bytes) => {
                 Ok(read_duel_mdp(&bytes[..]).map_err(|error| error.at(name))?.into())

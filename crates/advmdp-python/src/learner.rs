@@ -81,15 +81,41 @@ struct Hosted {
     batch: u64,
 }
 
+/// What the user's `policy` returned.
+struct Asked {
+    /// The probability of each pair.
+    probabilities: Vec<f64>,
+    /// The first action that has a probability, though its state lacks it.
+    stray: Option<Stray>,
+}
+
+struct Stray {
+    state: State,
+    action: usize,
+}
+
 impl Hosted {
+    /// Adds the likely cause to the `error` of a policy that is no distribution.
+    fn explain(&self, error: Error, stray: Option<Stray>) -> Error {
+        let Some(Stray { state, action }) = stray else { return error.at("its policy") };
+        let layout = self.setting.layout();
+        Error::invalid(format!(
+            "its policy: {error}. It gives a probability to action {action} in row {} (the state `{}`), which has only {} of the actions; \
+             give 0 wherever `setting.action_mask` is False",
+            state.index(),
+            layout.state_name(state),
+            layout.action_count(state)
+        ))
+    }
+
     fn call<T>(&self, call: impl FnOnce(Python<'_>, &Running) -> PyResult<T>) -> Result<T> {
         let running =
             self.running.as_ref().ok_or_else(|| Error::invalid("no episode has begun"))?;
         self.caught.call(|py| call(py, running))
     }
 
-    /// The probability of each pair. An array that is already right needs no work in Python.
-    fn ask_policy(&self, py: Python<'_>, running: &Running) -> PyResult<Vec<f64>> {
+    /// An array that is already right needs no work in Python.
+    fn ask_policy(&self, py: Python<'_>, running: &Running) -> PyResult<Asked> {
         let (layout, mut given) = (self.setting.layout(), running.policy.bind(py).call0()?);
         let (shape, mut flat) =
             ([layout.state_count(), layout.max_actions()], Vec::with_capacity(layout.pair_count()));
@@ -99,14 +125,18 @@ impl Hosted {
             given = running.as_policy.bind(py).call1((given,))?;
         }
         let array: PyReadonlyArray2<f64> = given.cast::<PyArray2<f64>>()?.try_readonly()?;
+        let mut stray = None;
         for (state, row) in layout.states().zip(array.as_slice()?.chunks(shape[1])) {
-            flat.extend_from_slice(if layout.is_ended(state) {
-                &[1.0]
-            } else {
-                &row[..layout.action_count(state)]
-            });
+            if layout.is_ended(state) {
+                flat.push(1.0);
+                continue;
+            }
+            let count = layout.action_count(state);
+            flat.extend_from_slice(&row[..count]);
+            let lacked = (count..row.len()).find(|&action| row[action] > 0.0);
+            stray = stray.or(lacked.map(|action| Stray { state, action }));
         }
-        Ok(flat)
+        Ok(Asked { probabilities: flat, stray })
     }
 }
 
@@ -119,12 +149,13 @@ impl Learner for Hosted {
                 Some(self.caught.call(|py| self.kind.start.call1(py, arguments)?.extract(py))?);
         }
         if self.kind.shows_policy && self.plays.episodes == 0 {
-            let shown = self.call(|py, running| self.ask_policy(py, running))?;
+            let Asked { probabilities: shown, stray } =
+                self.call(|py, running| self.ask_policy(py, running))?;
             // Keeping a policy that hasn't changed lets the runner keep its value too.
             if shown != self.shown {
                 let policy = Policy::new(self.setting.layout(), shown.clone());
                 (self.policy, self.shown) =
-                    (Some(policy.map_err(|error| error.at("its policy"))?), shown);
+                    (Some(policy.map_err(|error| self.explain(error, stray))?), shown);
             }
             if self.kind.is_batched {
                 self.batch = self.call(|py, running| running.batch.call0(py)?.extract(py))?;

@@ -43,6 +43,16 @@ struct Summary {
     by_score: BTreeMap<&'static str, Vec<Vec<f64>>>,
 }
 
+/// It goes to Python as a dict.
+#[derive(IntoPyObject)]
+struct SweepSlope {
+    name: String,
+    key: String,
+    others: Scalars,
+    slope: Option<Interval>,
+    bends: bool,
+}
+
 fn curves_by_score(summary: &advmdp_experiment::Summary) -> BTreeMap<&'static str, Vec<Vec<f64>>> {
     let scores = [Score::Regret, Score::DynamicRegret, Score::Loss].into_iter();
     scores.filter_map(|score| Some((score.word(), summary.curves(score)?.to_vec()))).collect()
@@ -124,6 +134,17 @@ impl Results {
 
     fn regret_svg(&self) -> Result<String> {
         Ok(self.0.regret_svg()?)
+    }
+
+    fn sweep_slopes(&self) -> Result<Vec<SweepSlope>> {
+        let slopes = self.0.sweep_slopes()?.into_iter().map(|fitted| SweepSlope {
+            name: fitted.name,
+            key: fitted.key,
+            others: to_scalars(&fitted.others),
+            slope: fitted.slope.map(interval),
+            bends: fitted.bends,
+        });
+        Ok(slopes.collect())
     }
 
     fn summaries(&self) -> Result<Vec<Summary>> {

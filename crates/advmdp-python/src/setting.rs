@@ -4,6 +4,7 @@ use advmdp_formats::read_duel_mdp;
 use mdp_core::{Action, Error, Feedback, State, Units};
 use pyo3::prelude::*;
 
+use crate::arena::Transitions;
 use crate::convert::{Result, Start, borrow_names, borrow_start};
 use crate::mdp::{Mdp, Table};
 
@@ -51,17 +52,22 @@ impl Setting {
     #[staticmethod]
     fn known_duels(
         arms: Vec<String>,
-        name: &str,
-        bytes: &[u8],
+        transitions: Transitions,
         horizon: usize,
         start: Option<Start>,
         ended_loss: Option<f64>,
     ) -> Result<(Self, Vec<String>)> {
-        let in_file = |error: Error| error.at(name);
-        let file = read_duel_mdp(bytes).map_err(in_file)?;
-        let table = file.table(&arms).map_err(in_file)?;
+        let mut notes = Vec::new();
+        let table = match transitions {
+            Transitions::File(name, bytes) => {
+                let in_file = |error: Error| error.at(&name);
+                let file = read_duel_mdp(&bytes[..]).map_err(in_file)?;
+                notes.extend(file.notes().iter().map(|note| format!("{name}: {note}")));
+                file.table(&arms).map_err(in_file)?
+            }
+            rows @ Transitions::Rows(_) => rows.into_table()?.build(&arms)?,
+        };
         let start = start.as_ref().map_or(vec![(table.first_state(), 1.0)], borrow_start);
-        let notes = file.notes().iter().map(|note| format!("{name}: {note}")).collect();
         Ok((Self(preference::known_setting(&table, &start, horizon, ended_loss)?), notes))
     }
 

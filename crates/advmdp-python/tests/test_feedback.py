@@ -1,4 +1,5 @@
 import threading
+import warnings
 
 import numpy as np
 import pytest
@@ -43,7 +44,7 @@ def test_bernoulli_noise_makes_two_close_arms_as_hard_as_the_built_in_ones():
     )
     assert built_in.low < noisy["ucbvi"].regret.mean < built_in.high
     assert plain["ucbvi"].regret.mean < built_in.low and not noisy.remarks
-    assert "no noise" in repr(plain) and "0 to 0.5, rescaled" in repr(plain)
+    assert "no noise" in repr(plain) and "0.500 in the table counts as 1" in repr(plain)
 
 
 def test_rows_show_the_reward_that_goes_with_the_next_state():
@@ -98,3 +99,14 @@ def test_huge_and_masked_inputs_are_refused():
         advmdp.Setting.duels(range(10**9))
     with pytest.raises(ValueError, match="masked"):
         advmdp.Mdp(np.ones((1, 2, 1)), loss=np.ma.masked_equal([[1, 9]], 9), horizon=1)
+
+
+def test_a_file_and_its_mdp_get_the_same_remark_on_their_scale(tmp_path):
+    path = tmp_path / "m.csv"
+    path.write_text("state,action,next_state,probability,reward\na,x,a,0.3,100\na,x,b,0.7,0\n")
+    files = {"kind": "files", "horizon": 2, "world": [{"mdp": path}]}
+    experiment = {"episodes": 10, "seeds": 1, "learner": [{"kind": "uniform"}]}
+    with warnings.catch_warnings(action="ignore"):
+        mdp = advmdp.Mdp.from_file(path, horizon=2)
+        one, other = (advmdp.run(experiment | {"environment": it}).remarks for it in (files, mdp))
+    assert one == other and "30.0 in the table counts as 1" in one[0] and "mean" in one[0]

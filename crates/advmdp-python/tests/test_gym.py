@@ -93,3 +93,18 @@ def test_random_worlds_are_drawn_as_an_experiment_draws_them(count):
     assert rewards == seen
     draws = np.unique(rewards, return_counts=True)[1]
     assert len(draws) == count and np.abs(draws - 3000 / count).max() < 4 * np.sqrt(3000 / count)
+
+
+@pytest.mark.parametrize(
+    ("kind", "choices", "states"),
+    [(f"{it}-preference", "arms", 9) for it in ("random", "drifting", "adaptive", "hard")]
+    + [
+        ("random-loss", "actions", 9),
+        ("hard-loss", "actions", 9),
+        ("hard-dynamics", "actions", 12),
+    ],
+)
+def test_width_counts_the_states_as_the_reference_says(kind, choices, states):
+    keys = {"kind": kind, "horizon": 3, "width": 4, choices: 4}
+    keys |= {"period": 100} if kind == "adaptive-preference" else {}
+    assert len(Environment(keys, episodes=10_000).setting.steps) == states

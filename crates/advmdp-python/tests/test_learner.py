@@ -1,5 +1,8 @@
+import re
+
 import numpy as np
 import pytest
+from conftest import ROOT
 
 import advmdp
 
@@ -143,3 +146,44 @@ def test_tables_say_which_regret_is_sampled(small):
     results = run(small, Coin)
     assert [row["exact"] for row in results.table()] == [True, False]
     assert results.to_latex().count("(sampled)") == 1
+
+
+def test_a_class_under_a_built_in_name_never_passes_for_the_built_in(small):
+    advmdp.run(small, out="built-in")
+    with pytest.raises(ValueError, match="its `ucbvi` is the built-in one, not your own"):
+        advmdp.run(small, learners={"ucbvi": Tilted}, out="built-in")
+    with pytest.warns(UserWarning, match="ucbvi is your own code"):
+        advmdp.run(small, learners={"ucbvi": Tilted}, out="own")
+    with pytest.warns(UserWarning, match="ucbvi is your own code"):
+        assert "ucbvi (your own)" in repr(advmdp.Results.open("own"))
+    with pytest.raises(ValueError, match="its `ucbvi` is your own, not the built-in one"):
+        advmdp.run(small, out="own")
+    with pytest.raises(ValueError, match="`uniform` is a built-in learner"):
+        advmdp.suite("losses", {"uniform": Tilted})
+
+    class Calm(advmdp.Adversary):
+        def next_world(self, episode):
+            return advmdp.World(loss=[0.2, 0.8]), 2000
+
+    with pytest.warns(UserWarning, match="random-loss is your own code"):
+        calm = small | {"environment": {"kind": "random-loss"}}
+        advmdp.run(calm, environments={"random-loss": Calm})
+
+
+@pytest.mark.parametrize(("kind", "error"), [("mine", KeyError), (Tilted, ValueError)])
+def test_a_class_that_was_not_passed_gets_a_hint(small, kind, error):
+    with pytest.raises(error, match="pass `learners="):
+        advmdp.run(small | {"learner": [{"kind": kind}]})
+
+
+def test_states_may_lack_actions(small, tmp_path):
+    path = tmp_path / "m.csv"
+    path.write_text("state,action,next_state,probability,loss\na,x,b,1,0\na,y,b,1,1\nb,x,a,1,1\n")
+    uneven = small | {"environment": advmdp.Mdp.from_file(path, horizon=2)}
+    with pytest.raises(ValueError, match="action 1 in row 1 .the state `b`.*action_mask"):
+        run(uneven, Tilted)
+    manual = (ROOT / "docs/extending.md").read_text("utf-8")
+    names = {"np": np, "advmdp": advmdp, "__name__": __name__}
+    exec(re.search(r"class Greedy.*?(?=\ncontest)", manual, re.S)[0], names)
+    results = run(uneven, names["Greedy"])
+    assert results["mine"].regret.mean < 0.2 * results["uniform"].regret.mean

@@ -203,3 +203,23 @@ def test_a_checkpoint_holds_its_units_so_load_needs_no_setting():
 def test_a_checkpoint_without_units_is_not_guessed_at():
     with pytest.raises(ValueError, match="losses or rewards.*give `load` the setting"):
         advmdp.Agent.load(ROOT / "tests/fixtures/checkpoints-1/ucbvi.agent")
+
+
+def test_known_duels_take_rows_as_they_take_a_file(tmp_path):
+    path = tmp_path / "flow.csv"
+    path.write_text("state,left,right,next_state,probability\nhome,*,*,shop,1\nshop,*,*,shop,1\n")
+    rows = [("home", "*", "*", "shop", 1), ("shop", "*", "*", "shop", 1)]
+    for table in (path, rows):
+        setting = advmdp.Setting.known_duels(["a", "b"], table, horizon=2)
+        assert setting.state_names == ["home", "shop"] and setting.successors(0, 3) == {1: 1}
+
+
+def test_a_newcomers_slips_name_their_cure():
+    setting = advmdp.Setting.duels(["a", "b"], start="home", later=[["shop"]])
+    with pytest.raises(TypeError, match="`Live` needs a `seed`"):
+        advmdp.Live("tracker", setting)
+    live = advmdp.Live("tracker", setting, seed=0, transitions="unknown")
+    episode = live.begin()
+    live.ask(episode, "home")
+    with pytest.raises(ValueError, match="`ended_loss`"):
+        live.end(episode)

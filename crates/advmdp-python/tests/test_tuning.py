@@ -72,7 +72,7 @@ def test_the_report_keeps_a_learners_colour_and_fits_no_power_to_a_dip(tmp_path)
     page = (tmp_path / "report.html").read_text()
     own_plot = page.split("<svg")[1].split("</svg>")[0].upper()
     assert "#D55E00" in own_plot and "#0072B2" not in own_plot
-    assert "not a power" in page.split("<svg")[1] and "(the last value of a schedule)" in page
+    assert "not a power" in page.split("<svg")[2] and "(the last value of a schedule)" in page
 
 
 def test_a_scale_that_would_do_nothing_is_refused():
@@ -86,3 +86,37 @@ def test_every_name_is_in_the_legend(small):
     learners = [{"kind": "uniform", "name": "_base"}, {"kind": "ucbvi"}]
     advmdp.run(small | {"learner": learners}).plot(axes)
     assert [text.get_text() for text in axes.get_legend().get_texts()] == ["mine", "_base", "ucbvi"]
+
+
+def test_a_count_of_seeds_starts_at_1000_and_a_tuning_folder_names_its_parts():
+    tuned = advmdp.tune(contest({"kind": "uniform"}), seeds=2, out="tuned")
+    assert tuned.sweep.seeds == [1000, 1001]
+    with pytest.raises(ValueError, match="name one of tuned.results, tuned.sweep"):
+        advmdp.Results.open("tuned")
+
+
+def test_a_sweep_has_slopes_paired_differences_and_a_plot_of_final_scores():
+    learners = {"kind": "soft-backup", "learning_scale": [1, 2]}, {"kind": "uniform"}
+    results = advmdp.run(contest(*learners) | {"episodes": [100, 400, 1600]})
+    uniform = next(it for it in results.sweep_slopes if it.name == "uniform")
+    assert uniform.key == "episodes" and uniform.slope.mean == pytest.approx(1)
+    assert "final regret as a power of episodes" in repr(results)
+
+    with pytest.raises(ValueError, match="`differences` compares"):
+        results.difference("soft-backup", "uniform")
+    records = results.differences("soft-backup", "uniform")
+    own, plain = (summary.curves[:, -1] for summary in results.summaries[-2:])
+    assert len(records) == 6 and records[-1]["swept"] == {"episodes": 1600, "learning_scale": 2}
+    assert records[-1]["p_value"] == pytest.approx(scipy.stats.ttest_rel(own, plain).pvalue)
+
+    def plot(**options):
+        return results.plot(matplotlib.figure.Figure().subplots(), **options)
+
+    finals = plot()
+    assert len(finals.lines) == 3 and finals.get_yscale() == "log"
+    assert finals.lines[-1].get_xydata()[-1] == pytest.approx([1600, plain.mean()])
+    level = plot(against="learning_scale").lines[-1]
+    assert level.get_ydata() == pytest.approx([plain.mean()] * 2)
+    assert len(plot(curves=True).lines) == 9
+    with pytest.raises(ValueError, match="the swept numbers are"):
+        plot(against="width")

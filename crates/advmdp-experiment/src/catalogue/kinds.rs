@@ -45,20 +45,31 @@ impl Catalogue {
         }
     }
 
-    /// Adds a kind of learner, in place of any with its name.
+    /// Adds a kind of learner, in place of any with its name. Results point out a replaced built-in kind.
     #[must_use]
     pub fn with_learner(mut self, kind: LearnerKind) -> Self {
+        if self.learner(kind.name()).is_ok() {
+            self.mark_replaced(kind.name());
+        }
         self.learners.retain(|known| known.name() != kind.name());
         self.learners.push(kind);
         self
     }
 
-    /// Adds a kind of environment, in place of any with its name.
+    /// Adds a kind of environment, in place of any with its name. Results point out a replaced built-in kind.
     #[must_use]
     pub fn with_environment(mut self, kind: EnvironmentKind) -> Self {
+        if self.environment(kind.name()).is_ok() {
+            self.mark_replaced(kind.name());
+        }
         self.environments.retain(|known| known.name() != kind.name());
         self.environments.push(kind);
         self
+    }
+
+    /// Built-in kinds have no fingerprint, so having one tells a replacement from the original.
+    fn mark_replaced(&mut self, kind: &str) {
+        self.fingerprints.entry(kind.to_owned()).or_insert_with(|| "replaced".to_owned());
     }
 
     /// Marks the code of your own `kind` of learner or environment, with a hash or a version. A result

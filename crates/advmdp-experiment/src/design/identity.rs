@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mdp_core::{Result, ensure, limits};
 use serde::{Deserialize, Serialize};
 
+use crate::catalogue::kinds::Catalogue;
 use crate::design::grid::{Grid, Point, describe, points, size, swept};
 use crate::design::input::digest;
 
@@ -141,6 +142,26 @@ impl Design {
         Ok(all)
     }
 
+    /// The kinds that have a built-in kind's name, but the user's own code.
+    pub(crate) fn replaced_kinds(&self) -> BTreeSet<&str> {
+        if self.fingerprints.is_empty() {
+            return BTreeSet::new();
+        }
+        let built_in = Catalogue::new();
+        let is_replaced = |kind: &&str| {
+            if *kind == self.environment.kind {
+                built_in.environment(kind).is_ok()
+            } else {
+                self.uses(kind) && built_in.learner(kind).is_ok()
+            }
+        };
+        self.fingerprints.keys().map(String::as_str).filter(is_replaced).collect()
+    }
+
+    fn uses(&self, kind: &str) -> bool {
+        self.environment.kind == kind || self.learners.iter().any(|learner| learner.kind == kind)
+    }
+
     /// Why the runs of `other` can't stand beside this design's, if they can't.
     pub(crate) fn conflict(&self, other: &Self) -> Option<String> {
         let (mine, theirs) = (&self.environment, &other.environment);
@@ -151,6 +172,17 @@ impl Design {
         }
         if mine.kind != theirs.kind {
             return Some(format!("its environment is `{}`, not `{}`", theirs.kind, mine.kind));
+        }
+        let replaced = self.replaced_kinds();
+        let held = other.replaced_kinds();
+        let mut disputed = replaced.symmetric_difference(&held);
+        if let Some(kind) = disputed.find(|kind| self.uses(kind) && other.uses(kind)) {
+            let whose = if held.contains(kind) {
+                "your own, not the built-in one"
+            } else {
+                "the built-in one, not your own"
+            };
+            return Some(format!("its `{kind}` is {whose}"));
         }
         let is_changed = |own: &(&String, &String)| {
             other.fingerprints.get(own.0).is_some_and(|theirs| theirs != own.1)
@@ -195,6 +227,28 @@ impl Design {
             .or_else(|| {
                 seed.map(|seed| format!("it also has the seed {seed}, and seeds can only be added"))
             })
+    }
+
+    /// What would make this design extend `other`, if it lacks only seeds or learners.
+    pub(crate) fn way_to_extend(&self, other: &Self) -> Option<String> {
+        if self.conflict(other).is_some() {
+            return None;
+        }
+        let mut whole = self.clone();
+        whole.absorb(other);
+        let mut steps = Vec::new();
+        if whole.learners.len() > self.learners.len() {
+            steps.push("list all of its learners too".to_owned());
+        }
+        let count = whole.seeds.len();
+        if count > self.seeds.len() {
+            steps.push(if whole.seeds.iter().copied().eq(0..count as u64) {
+                format!("run with `--seeds {count}` or `seeds = {count}`")
+            } else {
+                "list all of its seeds too".to_owned()
+            });
+        }
+        (!steps.is_empty()).then(|| steps.join(" and "))
     }
 
     /// Adds the seeds and learners of a design that doesn't conflict.

@@ -5,5 +5,6 @@ pub(crate) mod outputs;
 mod overview;
 pub(crate) mod page;
 pub(crate) mod plots;
+pub(crate) mod slopes;
 pub(crate) mod summary_json;
 pub(crate) mod title;

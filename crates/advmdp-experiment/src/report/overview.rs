@@ -20,7 +20,8 @@ fn mean_and_half(runs: &Runs, score: Score) -> [String; 2] {
 }
 
 impl Results {
-    /// The final scores as a table of plain text, with a row for each learner and cell.
+    /// The final scores as a table of plain text, with a row for each learner and cell. A sweep's
+    /// [slopes](Self::sweep_slopes) follow in a second table.
     pub fn overview(&self) -> Result<String> {
         let all = self.runs()?;
         let mut columns = Vec::new();
@@ -30,7 +31,11 @@ impl Results {
             }
         };
         let is_sweep = all.iter().any(|runs| !runs.series.swept.is_empty());
-        add(true, "learner", &|runs| runs.name.to_owned());
+        let replaced = self.design().replaced_kinds();
+        add(true, "learner", &|runs| {
+            let own = if replaced.contains(runs.kind) { " (your own)" } else { "" };
+            format!("{}{own}", runs.name)
+        });
         add(is_sweep, "cell", &|runs| describe(&runs.series.swept));
         add(true, "episodes", &|runs| runs.problem.episodes.to_string());
         for (title, score) in [("regret", Score::Regret), ("dynamic regret", Score::DynamicRegret)]
@@ -49,6 +54,12 @@ impl Results {
         });
         let header = Vec::from_iter(columns.iter().map(|column| column.title));
         let row = |index: usize| columns.iter().map(|column| column.cells[index].clone()).collect();
-        Ok(table(&header, &Vec::from_iter((0..all.len()).map(row))))
+        let mut tables = vec![table(&header, &Vec::from_iter((0..all.len()).map(row)))];
+        for slopes in self.sweep_slopes()?.chunk_by(|a, b| a.key == b.key) {
+            let title = format!("final regret as a power of {}", slopes[0].key);
+            let rows = Vec::from_iter(slopes.iter().map(|slope| vec![slope.label(), slope.text()]));
+            tables.push(table(&["learner", &title], &rows));
+        }
+        Ok(tables.join("\n\n"))
     }
 }

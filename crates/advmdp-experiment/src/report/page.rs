@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use advmdp_report::Column::{Number, Text};
-use advmdp_report::{Page, chart, figure};
+use advmdp_report::{Page, figure};
 use mdp_core::{Result, Score, Value};
 
 use super::plots::{
     self, all_have, by_problem, curve_row, heading, label, leading_score, provenance, shared_score,
     sweep_row, sweeps,
 };
+use super::slopes::{bends, power_text, sweep_slopes};
 use super::title::title;
 use crate::design::grid::{Point, Scalar, describe};
 use crate::results::finished::{Results, Runs};
@@ -25,23 +26,10 @@ const MOST_PAIRED: usize = 5;
 const MOST_INPUTS: usize = 100;
 const MOST_CHARACTERS: usize = 20_000;
 
-/// The slopes of a curve's two halves, on log-log axes, may differ by this much in a power law.
-const MOST_BEND: f64 = 0.25;
-
 /// The fitted `exponent` of the curve whose means are `points`, unless it plainly bends.
 fn exponent(exponent: Option<Estimate>, points: &[(f64, f64)]) -> String {
-    let middle = (points[0].0 * points[points.len() - 1].0).sqrt();
-    let cut = points.partition_point(|point| point.0 <= middle).saturating_sub(1);
-    // However the points are spaced, each half needs two of them.
-    let cut = if points.len() > 2 { cut.clamp(1, points.len() - 2) } else { cut };
-    let slopes = [&points[..=cut], &points[cut..]].map(|half| Estimate::exponent([half.to_vec()]));
-    match (exponent, slopes) {
-        (None, _) => "–".to_owned(),
-        (_, [Some(early), Some(late)]) if (early.mean - late.mean).abs() > MOST_BEND => {
-            "not a power".to_owned()
-        }
-        (Some(exponent), _) => format!("{exponent:.2}"),
-    }
+    let bends = exponent.is_some() && bends(points);
+    power_text(exponent.filter(|_| !bends), bends)
 }
 
 /// The mean regret over the last nine tenths of the runs.
@@ -101,7 +89,7 @@ pub(crate) fn html(results: &Results) -> Result<String> {
             if swept.is_empty() { String::new() } else { format!(" with {}", describe(swept)) };
         page.heading(&format!("{}{with}", heading(score)));
         if index < MOST_PLOTTED {
-            page.plot(&chart(&[curve_row(problem, design, score)]));
+            page.panels(curve_row(problem, design, score));
         }
         let has_regret = all_have(problem, Score::Regret);
         if score == Score::DynamicRegret {
@@ -111,7 +99,7 @@ pub(crate) fn html(results: &Results) -> Result<String> {
             differences(&mut page, problem, score, index == 0);
             page.subheading("Regret against the best fixed policy");
             if has_regret && index < MOST_PLOTTED {
-                page.plot(&chart(&[curve_row(problem, design, Score::Regret)]));
+                page.panels(curve_row(problem, design, Score::Regret));
             }
         }
         regrets(&mut page, problem, has_regret && index == 0);
@@ -184,24 +172,12 @@ fn sweep(page: &mut Page, all: &[Runs], key: &str) {
     }
     page.heading(&format!("Sweep over {key}"));
     let score = shared_score(all);
-    page.plot(&chart(&[sweep_row(all, &sweeps, key, score)]));
-    if score != Score::Regret || sweeps.iter().any(|sweep| sweep.points[0].0 <= 0.0) {
-        // Bounds speak of regret alone, and no power describes a sweep through 0.
-        return;
+    page.panels(sweep_row(all, &sweeps, key, score));
+    let slopes = sweep_slopes(all, key);
+    if !slopes.is_empty() {
+        let rows = slopes.iter().map(|slope| [slope.label(), slope.text()]);
+        page.table(&[Text("learner"), Number(&format!("final regret as a power of {key}"))], rows);
     }
-    let rows = sweeps.iter().map(|sweep| {
-        let finals = Vec::from_iter(
-            sweep.points.iter().filter_map(|(x, runs)| Some((*x, runs.finals(score)?))),
-        );
-        let of_seed = |seed: usize| finals.iter().map(|(x, finals)| (*x, finals[seed])).collect();
-        let means =
-            Vec::from_iter(finals.iter().map(|(x, finals)| (*x, Estimate::of(finals).mean)));
-        [
-            sweep.label.clone(),
-            exponent(Estimate::exponent((0..all[0].records.len()).map(of_seed)), &means),
-        ]
-    });
-    page.table(&[Text("learner"), Number(&format!("final regret as a power of {key}"))], rows);
 }
 
 fn regrets(page: &mut Page, problem: &[Runs], explain: bool) {

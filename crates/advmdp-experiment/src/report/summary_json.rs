@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use mdp_core::{Error, Result};
 use serde_json::json;
 
+use super::slopes::SweepSlope;
 use crate::design::grid::to_point;
 use crate::results::finished::{Results, Runs};
 use crate::results::summary::Summary;
@@ -49,7 +50,16 @@ pub(crate) fn json(results: &Results) -> Result<String> {
     };
     let design = results.design();
     let learners: Vec<_> = all.iter().map(entry).collect();
-    let summary = json!({
+    let slope = |slope: &SweepSlope| {
+        json!({
+            "name": slope.name,
+            "key": slope.key,
+            "others": to_point(&slope.others),
+            "slope": slope.slope,
+            "bends": slope.bends,
+        })
+    };
+    let mut summary = json!({
         "format": FORMAT,
         "revision": results.revisions().last(),
         "revisions": results.revisions(),
@@ -58,6 +68,9 @@ pub(crate) fn json(results: &Results) -> Result<String> {
         "remarks": results.remarks(),
         "learners": learners,
     });
+    if is_sweep {
+        summary["sweep_slopes"] = results.sweep_slopes()?.iter().map(slope).collect();
+    }
     serde_json::to_string_pretty(&summary)
         .map(|text| text + "\n")
         .map_err(|cause| Error::invalid(cause.to_string()))

@@ -102,7 +102,7 @@ impl Results {
     }
 
     /// What a reader must not miss, in plain sentences: that another revision of the algorithms made
-    /// some runs, or that some have no regret.
+    /// some runs, that some have no regret, or that a built-in kind's name stands for the user's own code.
     pub fn warnings(&self) -> Vec<String> {
         let all = self.runs().unwrap_or_default();
         let reasons = distinct(all.iter().filter_map(Runs::missing_regret));
@@ -113,7 +113,10 @@ impl Results {
         };
         let missing = reasons.into_iter().map(|reason| format!("{which}, since {reason}."));
         let origins = self.revision_warning().into_iter().chain(self.manifest.unseen_warning());
-        origins.chain(missing.take(MOST_REASONS)).collect()
+        let replaced = self.design().replaced_kinds().into_iter().map(|kind| {
+            format!("Here {kind} is your own code, not the built-in kind of that name. To run both, give yours another name.")
+        });
+        origins.chain(replaced).chain(missing.take(MOST_REASONS)).collect()
     }
 
     /// For each learner whose guard ever fell back, in what share of the episodes it did.
@@ -142,8 +145,16 @@ impl Results {
             if text("noise").is_some_and(|noise| noise == "none") {
                 remarks.insert("The feedback has no noise: learners see each action's mean loss, which makes learning far easier. The key named noise adds some.".to_owned());
             }
-            if let Some(range) = text("loss_range").filter(|range| range != "0,1") {
-                remarks.insert(format!("Learners see the table's range, {}, rescaled to losses from 0 to 1. Regret is in the table's units.", range.replace(',', " to ")));
+            // The ends depend on whether the table was given as rewards or as losses, but the span doesn't.
+            if let Some(span) =
+                text("loss_range").as_deref().and_then(span).filter(|&span| span != 1.0)
+            {
+                let spanned = if text("noise").is_some_and(|noise| noise == "rows") {
+                    "every row's value"
+                } else {
+                    "every action's mean"
+                };
+                remarks.insert(format!("Learners see losses rescaled to lie from 0 to 1, on which scale {} in the table counts as 1. That covers 0 and {spanned}, unless the key named loss_range sets it. Regret is in the table's units.", advmdp_report::figure(span)));
             }
         }
         self.warnings().into_iter().chain(remarks).chain(self.fallbacks()).collect()
@@ -153,6 +164,13 @@ impl Results {
     pub fn seeds(&self) -> &[u64] {
         &self.design().seeds
     }
+}
+
+/// The length of a `range` that is written as `low,high`.
+fn span(range: &str) -> Option<f64> {
+    let (low, high) = range.split_once(',')?;
+    Some(high.trim().parse::<f64>().ok()? - low.trim().parse::<f64>().ok()?)
+        .filter(|&span| span > 0.0)
 }
 
 /// The name of every run, in the order that shards are dealt from.

@@ -42,7 +42,7 @@ pub struct Summary {
     /// The expected total loss, unless a run was stored without it.
     pub loss: Option<Estimate>,
     /// The power of the episode that the regret grows as, over the last nine tenths of a run.
-    /// There is none where a regret isn't positive.
+    /// There is none where a regret isn't positive. For growth across a sweep, see [`Results::sweep_slopes`].
     pub exponent: Option<Estimate>,
     /// The time of all its runs, added up.
     pub seconds: f64,

@@ -150,7 +150,18 @@ impl Folder {
     }
 
     fn check(path: &Path, design: &Design) -> Result<()> {
-        let refusal = match Manifest::read(path)? {
+        let held = Manifest::read(path)?;
+        if let Some(held) = &held
+            && let Some(reason) = design.fails_to_extend(&held.design)
+            && let Some(way) = design.way_to_extend(&held.design)
+        {
+            let message = format!(
+                "{} holds a different experiment: {reason}. It is left as it is; to keep its runs, {way}; or choose another folder",
+                path.display()
+            );
+            return Err(Error::new(ErrorKind::Taken, message));
+        }
+        let refusal = match held {
             Some(held) => design
                 .fails_to_extend(&held.design)
                 .map(|reason| format!("holds a different experiment: {reason}")),

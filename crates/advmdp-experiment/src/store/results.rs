@@ -1,14 +1,41 @@
 //! Results, from and to folders.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use mdp_core::{Result, ensure};
+use mdp_core::{Error, Result};
 
 use crate::results::finished::{Results, run_names};
 use crate::results::manifest::Manifest;
 use crate::results::merge::merge;
 use crate::results::revisions;
 use crate::store::folder::{Folder, find_records, read_record, shard_folders, taken};
+
+/// Why `folder` can't be opened. A suite's or a tuning's has its result folders one level down.
+fn no_results(folder: &Path) -> Error {
+    const MOST_LISTED: usize = 16;
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let has_results = |path: &PathBuf| matches!(Manifest::first_in(path), Ok(Some(_)));
+    let mut inside = Vec::from_iter(entries.map(|entry| entry.path()).filter(has_results));
+    inside.sort();
+    let place = folder.display();
+    if inside.is_empty() {
+        return Error::invalid(format!(
+            "{place} holds no results: it has no state/manifest.json, and no shards"
+        ));
+    }
+    let listed = inside.iter().take(MOST_LISTED).map(|path| path.display().to_string());
+    let listed = Vec::from_iter(listed).join(", ");
+    let more = if inside.len() > MOST_LISTED { ", …" } else { "" };
+    let page = folder.join("suite.html");
+    let suite = if page.is_file() {
+        format!(". The whole suite's report is {}", page.display())
+    } else {
+        String::new()
+    };
+    Error::invalid(format!(
+        "{place} is not one experiment's folder, but has such folders inside; name one of {listed}{more}{suite}"
+    ))
+}
 
 impl Results {
     /// The results in `folders`, and in any shards' folders inside them, merged.
@@ -34,11 +61,9 @@ impl Results {
                     Self::new(manifest, records).map_err(|error| error.at(path.display()))?,
                 ));
             }
-            ensure!(
-                parts.len() > before,
-                "{} holds no results: it has no state/manifest.json, and no shards",
-                folder.display()
-            );
+            if parts.len() == before {
+                return Err(no_results(folder));
+            }
         }
         merge(parts)
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use advmdp_formats::as_text;
-use advmdp_report::{Column, Line, Page, Panel, Pen, Point, chart, figure, table};
+use advmdp_report::{Column, Line, Page, Panel, Pen, Point, figure, table};
 use mdp_core::{Error, Result, Score};
 
 use super::options::{TUNING_SEEDS, YARDSTICK};
@@ -13,7 +13,7 @@ use super::worlds::SuiteWorld;
 /// What stands for a figure that there isn't.
 const NONE: &str = "–";
 
-/// The most learners that fit side by side on the page.
+/// The most worlds that fit side by side on the page.
 const MOST_COLUMNS: usize = 8;
 
 const OVERVIEW: [Column; 7] = [
@@ -64,21 +64,50 @@ impl Standings {
         OVERVIEW.map(|(Column::Text(name) | Column::Number(name))| name)
     }
 
-    /// A row for each learner but `uniform`, with its median world and its worst.
+    fn median_share(&self, learner: &str) -> Option<f64> {
+        median(self.of(learner).map(|mark| mark.share.mean))
+    }
+
+    /// The learners but `uniform`: those that fit the most worlds first, and then by their median share.
+    fn ranked(&self) -> Vec<&String> {
+        let mut rivals =
+            Vec::from_iter(self.learners().iter().filter(|learner| *learner != YARDSTICK));
+        let share = |learner| self.median_share(learner).unwrap_or(f64::INFINITY);
+        rivals.sort_by(|a, b| {
+            self.of(b).count().cmp(&self.of(a).count()).then(share(a).total_cmp(&share(b)))
+        });
+        rivals
+    }
+
+    /// Who leads among the learners that fit every world, if there are several.
+    fn leaders(&self) -> Option<String> {
+        let mut whole = self.ranked();
+        whole.retain(|learner| self.of(learner).count() == self.worlds().len());
+        let [best, _, ..] = whole[..] else { return None };
+        let worsts = whole.iter().filter_map(|learner| self.worst(learner));
+        let safest = worsts.min_by(|a, b| a.share.mean.total_cmp(&b.share.mean))?;
+        Some(format!(
+            "Of the learners that fit every world, {best} has the best median share, and {} has the least share in its worst world.",
+            safest.learner
+        ))
+    }
+
+    /// A row for each learner but `uniform`, with its median world and its worst. Those that fit the most
+    /// worlds come first, in the order of their median shares.
     pub fn overview_rows(&self) -> Vec<Vec<String>> {
         let row = |learner: &String| {
             let worst = self.worst(learner)?;
             Some(vec![
                 learner.clone(),
                 format!("{} of {}", self.of(learner).count(), self.worlds().len()),
-                format!("{:.3}", median(self.of(learner).map(|mark| mark.share.mean))?),
+                format!("{:.3}", self.median_share(learner)?),
                 slope_text(median(self.of(learner).filter_map(|mark| mark.slope))),
                 worst.world.name.to_owned(),
                 format!("{:.3}", worst.share.mean),
                 slope_text(worst.slope),
             ])
         };
-        self.learners().iter().filter(|learner| *learner != YARDSTICK).filter_map(row).collect()
+        self.ranked().into_iter().filter_map(row).collect()
     }
 
     /// Those rows as a table for a terminal.
@@ -112,6 +141,11 @@ impl Standings {
 
     /// The text of `suite.html`, one page that needs no network.
     pub fn html(&self) -> String {
+        self.page(None)
+    }
+
+    /// The page, with a link to each world's report that is in `folder`.
+    fn page(&self, folder: Option<&Path>) -> String {
         let mut page = Page::new(&self.title.replace('`', ""));
         page.paragraph(&format!(
             "{} A share is a learner's mean regret over that of uniform play: 0 is perfect, and 1 is no \
@@ -119,17 +153,17 @@ impl Standings {
              nine tenths of the run: near 1, the learner has stopped improving.",
             self.caption().replace('`', "")
         ));
+        self.leaders().iter().for_each(|leaders| page.paragraph(leaders));
         page.table(&OVERVIEW, self.overview_rows());
-        page.paragraph("Medians over different sets of worlds can't be compared.");
+        page.paragraph("The best median share comes first, among learners that fit as many worlds. Medians over different sets of worlds can't be compared.");
 
         page.heading("Shares in each world");
-        let rivals = Vec::from_iter(self.learners().iter().filter(|learner| *learner != YARDSTICK));
-        let tables = rivals.len().div_ceil(MOST_COLUMNS);
-        for rivals in rivals.chunks(rivals.len().div_ceil(tables)) {
-            self.add_shares(&mut page, rivals);
+        let tables = self.worlds().len().div_ceil(MOST_COLUMNS);
+        for worlds in self.worlds().chunks(self.worlds().len().div_ceil(tables)) {
+            self.add_shares(&mut page, worlds);
         }
         page.list([
-            "A dash marks a learner that doesn't fit the world, such as one that plays only one step.".to_owned(),
+            "A star marks the least mean share in a world; the tables below have the intervals. A dash marks a learner that doesn't fit the world, such as one that plays only one step.".to_owned(),
             "The score is dynamic regret, against each episode's best policy. In a world that reacts to play it is \
              regret against the best fixed policy, which can be negative and then has no slope. There, uniform \
              play's regret counts as at least a quarter of its dynamic regret.".to_owned(),
@@ -140,26 +174,35 @@ impl Standings {
             ),
         ]);
         for world in self.worlds() {
-            self.add_world(&mut page, world);
+            self.add_world(&mut page, world, folder);
         }
         page.finish()
     }
 
-    fn add_shares(&self, page: &mut Page, rivals: &[&String]) {
-        let mut columns = vec![Column::Text("world")];
-        columns.extend(rivals.iter().map(|learner| Column::Number(learner)));
-        let row = |world: &SuiteWorld| {
-            let marks = rivals.iter().map(|learner| self.get(learner, world.name));
-            let shares = marks
-                .map(|mark| mark.map_or(NONE.to_owned(), |mark| format!("{:.3}", mark.share.mean)));
-            Vec::from_iter(std::iter::once(world.name.to_owned()).chain(shares))
+    fn add_shares(&self, page: &mut Page, worlds: &[SuiteWorld]) {
+        let mut columns = vec![Column::Text("learner")];
+        columns.extend(worlds.iter().map(|world| Column::Number(world.name)));
+        let rivals = self.ranked();
+        let cell = |mark: &Mark| {
+            let mut others = rivals.iter().filter_map(|rival| self.get(rival, mark.world.name));
+            let is_least = others.all(|other| mark.share.mean <= other.share.mean);
+            format!("{}{:.3}", if is_least { "★ " } else { "" }, mark.share.mean)
         };
-        page.table(&columns, self.worlds().iter().map(row));
+        let row = |learner: &&String| {
+            let marks = worlds.iter().map(|world| self.get(learner, world.name));
+            let shares = marks.map(|mark| mark.map_or(NONE.to_owned(), cell));
+            Vec::from_iter(std::iter::once((*learner).clone()).chain(shares))
+        };
+        page.table(&columns, rivals.iter().map(row));
     }
 
-    fn add_world(&self, page: &mut Page, world: &SuiteWorld) {
+    fn add_world(&self, page: &mut Page, world: &SuiteWorld, folder: Option<&Path>) {
         page.heading(&format!("{} ({})", world.name, world.family));
         page.code(&format!("environment = {{ {} }}", world.keys));
+        let report = format!("{}/report.html", world.name);
+        if folder.is_some_and(|folder| folder.join(&report).is_file()) {
+            page.link(&format!("The full report on {}", world.name), &report);
+        }
         let mut marks = Vec::from_iter(self.marks().iter().filter(|mark| mark.world == *world));
         let line = |mark: &&Mark| {
             let number = self.learners().iter().position(|learner| *learner == mark.learner);
@@ -206,14 +249,16 @@ impl Standings {
         page.list(marks.iter().flat_map(|mark| {
             mark.warnings.iter().map(|warning| format!("{}: {warning}", mark.learner))
         }));
-        page.folded("Curves", |page| page.plot(&chart(&[vec![panel]])));
+        page.folded("Curves", |page| page.panel(panel));
     }
 
     /// Writes `suite.html` and `suite.csv` into `folder`.
     pub fn write(&self, folder: &Path) -> Result<()> {
         std::fs::create_dir_all(folder).map_err(|cause| Error::from(cause).at(folder.display()))?;
-        let files =
-            [(folder.join("suite.html"), self.html()), (folder.join("suite.csv"), self.csv()?)];
+        let files = [
+            (folder.join("suite.html"), self.page(Some(folder))),
+            (folder.join("suite.csv"), self.csv()?),
+        ];
         mdp_core::checkpoint::write_all(
             files.iter().map(|(path, text)| (path.as_path(), text.as_bytes())),
         )

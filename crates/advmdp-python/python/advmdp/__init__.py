@@ -22,7 +22,7 @@ from ._results import Results
 from ._run import run
 from ._setting import Setting
 from ._suite import Mark, Standings, suite
-from ._summary import Estimate, Summary
+from ._summary import Estimate, Summary, SweepSlope
 from ._tickets import AlreadyVoted, ExpiredTicket, TicketError, UnknownTicket
 from ._tune import Tuned, tune
 from ._world import Episodes, World
@@ -59,6 +59,7 @@ __all__ = [
     "Standings",
     "Step",
     "Summary",
+    "SweepSlope",
     "TicketError",
     "Tuned",
     "UnknownTicket",

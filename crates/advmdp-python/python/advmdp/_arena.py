@@ -171,19 +171,21 @@ def _row(row: Sequence[Any]) -> tuple[str, str, str, str | None, float]:
     )
 
 
+def duel_table(transitions: Any) -> object:
+    """A preference MDP table, from a path, a data frame or rows, as the native half takes it."""
+    if isinstance(transitions, str | os.PathLike):
+        return str(transitions), Path(transitions).read_bytes()
+    if hasattr(transitions, "columns"):
+        return "the data frame", source(transitions)
+    return [_row(tuple(row)) for row in transitions]
+
+
 def _flow(transitions: Any, horizon: int | None, ended_loss: float | None) -> object:
     if transitions is None:
         if horizon is not None or ended_loss is not None:
             raise ValueError("`horizon` and `ended_loss` are for an arena with `transitions`")
         return None
-    table: object
-    if isinstance(transitions, str | os.PathLike):
-        table = (str(transitions), Path(transitions).read_bytes())
-    elif hasattr(transitions, "columns"):
-        table = ("the data frame", source(transitions))
-    else:
-        table = [_row(tuple(row)) for row in transitions]
-    return table, whole("horizon", horizon, 1), ended_loss
+    return duel_table(transitions), whole("horizon", horizon, 1), ended_loss
 
 
 def _winner(winner: Name | None, tie: bool) -> str | None:

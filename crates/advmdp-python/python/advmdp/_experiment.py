@@ -27,6 +27,12 @@ def _plain(key: str, value: object) -> Any:
         return value._table
     if isinstance(value, World):
         raise ValueError(f"a `World` is a whole `environment`, and can't be in `{key}`")
+    if isinstance(value, type):
+        argument = "environments" if issubclass(value, _adversary.Adversary) else "learners"
+        raise ValueError(
+            f'`{key}` is the class `{value.__name__}`; write `{{"kind": "mine"}}` there, '
+            f'and pass `{argument}={{"mine": {value.__name__}}}`'
+        )
     if key == "preferences" and not isinstance(value, str | os.PathLike | Mapping):
         return {"text": cast(bytes, source(value)).decode()}
     if isinstance(value, Mapping):

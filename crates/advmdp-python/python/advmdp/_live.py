@@ -30,14 +30,18 @@ class _Driven:
         kind: str,
         setting: Setting,
         *,
-        seed: int,
+        seed: int | None = None,
         episodes: int | None = None,
         **options: Scalar,
     ) -> None:
-        """A new learner. The same seed and the same calls give the same choices.
+        """A new learner. It needs a `seed`: the same seed and the same calls give the same choices.
 
         `options` are its kind's keys. It needs no number of `episodes`, but can tune itself to one.
         """
+        if seed is None:
+            raise TypeError(
+                f"`{type(self).__name__}` needs a `seed` for its random choices, such as `seed=0`"
+            )
         if not isinstance(setting, Setting):
             raise TypeError(f"`setting` is {setting!r}, but must be an `advmdp.Setting`")
         self._check_feedback(setting._native)

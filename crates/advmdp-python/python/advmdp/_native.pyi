@@ -87,8 +87,7 @@ class Setting:
     @staticmethod
     def known_duels(
         arms: list[str],
-        name: str,
-        bytes: bytes,
+        transitions: object,
         horizon: int,
         start: _Start | None,
         ended_loss: float | None,
@@ -205,6 +204,7 @@ class Results:
     def reused(self) -> int: ...
     def remarks(self) -> list[str]: ...
     def regret_svg(self) -> str: ...
+    def sweep_slopes(self) -> list[dict[str, Any]]: ...
     def summaries(self) -> list[dict[str, Any]]: ...
 
 @final

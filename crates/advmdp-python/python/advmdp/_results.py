@@ -1,13 +1,14 @@
 """The results of an experiment, as arrays and as columns."""
 
 from functools import cached_property
+from itertools import product
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _figures, _native
-from ._summary import Estimate, Score, Summary, from_fields
+from ._summary import Estimate, Score, Summary, SweepSlope, from_fields
 from ._values import Location, Scalar, warn
 
 
@@ -48,12 +49,16 @@ class Results:
         seeds = len(self.seeds)
         return [from_fields(fields, seeds) for fields in self._native.summaries()]
 
-    def __getitem__(self, name: str) -> Summary:
-        """The summary of the learner called `name`, if it has just one."""
+    def _named(self, name: str) -> list[Summary]:
         found = [summary for summary in self.summaries if summary.name == name]
         if not found:
             known = "`, `".join(dict.fromkeys(summary.name for summary in self.summaries))
             raise KeyError(f"unknown learner `{name}`; expected one of `{known}`")
+        return found
+
+    def __getitem__(self, name: str) -> Summary:
+        """The summary of the learner called `name`, if it has just one."""
+        found = self._named(name)
         if len(found) > 1:
             raise ValueError(f"`{name}` is in {len(found)} cells of a sweep; look in `summaries`")
         return found[0]
@@ -81,19 +86,60 @@ class Results:
         """`table`, rounded, as a LaTeX `tabular` that needs no package."""
         return _figures.latex(self.summaries, score)
 
-    def plot(self, ax: Any = None, *, score: Score = "regret") -> Any:
-        """Draws each mean curve and its 95% band on Matplotlib's axes `ax`, or on new ones, and returns them."""
-        return _figures.plot(self.summaries, ax, score)
+    @cached_property
+    def sweep_slopes(self) -> list[SweepSlope]:
+        """Each learner's final regret as a power of each swept key whose values are positive numbers."""
+        found = self._native.sweep_slopes()
+        for fields in found:
+            fields["slope"] = fields["slope"] and Estimate(*fields["slope"])
+        return [SweepSlope(**fields) for fields in found]
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        score: Score = "regret",
+        against: str | None = None,
+        curves: bool = False,
+    ) -> Any:
+        """Draws the mean `score` and its 95% band on Matplotlib's axes `ax`, or on new ones, and returns them.
+
+        If a number is swept for every learner, it draws the final score against that number, or against
+        the swept key `against`. Otherwise, or with `curves`, it draws each curve over the episodes.
+        """
+        if curves and against is not None:
+            raise ValueError("give either `curves` or `against`, and not both")
+        key = None if curves else _figures.swept_number(self.summaries, against)
+        return _figures.plot(self.summaries, ax, score, key)
 
     def difference(
         self, one: str | Summary, other: str | Summary, score: Score = "regret"
     ) -> tuple[Estimate, float | None]:
         """The final `score` of `one` minus that of `other`, seed by seed, and its two-sided p-value."""
+        for name in (one, other):
+            if isinstance(name, str) and len(found := self._named(name)) > 1:
+                raise ValueError(
+                    f"`{name}` is in {len(found)} cells of a sweep; `differences` compares the "
+                    "learners in each cell, and `difference` also takes two of `summaries`"
+                )
         first, second = (self[it] if isinstance(it, str) else it for it in (one, other))
         interval, p_value = _native.paired(
             (first.scores(score)[:, -1] - second.scores(score)[:, -1]).tolist()
         )
         return Estimate(*interval), p_value
+
+    def differences(self, one: str, other: str, score: Score = "regret") -> list[dict[str, Any]]:
+        """`difference` in each cell of a sweep, as records of `swept`, `mean`, `low`, `high` and `p_value`.
+
+        Two summaries are compared if they agree on the keys that both sweep.
+        """
+        records = []
+        for first, second in product(self._named(one), self._named(other)):
+            swept = first.swept | second.swept
+            if first.swept.items() <= swept.items():
+                estimate, p_value = self.difference(first, second, score)
+                records.append({"swept": swept, **estimate._asdict(), "p_value": p_value})
+        return records
 
     def worst(self, key: str, score: Score = "regret") -> list[Summary]:
         """Of the summaries that differ only in the swept `key`, the one with the highest mean `score`.

@@ -66,7 +66,8 @@ def run(
         [Kind(name, learner) for name, learner in (learners or {}).items()],
         [AdversaryKind.of(name, kind) for name, kind in (environments or {}).items()],
     )
-    native = load(experiment, kinds)
+    with _hint_at_own_kinds():
+        native = load(experiment, kinds)
     warn(native.check())
     with _display(progress) as show:
         if executor is None:
@@ -79,6 +80,19 @@ def run(
         show(1.0)
     warn(native.later_warnings(results) + results.warnings())
     return Results(results, reused)
+
+
+@contextmanager
+def _hint_at_own_kinds() -> Iterator[None]:
+    """An unknown kind may be a class of the user's that wasn't passed."""
+    try:
+        yield
+    except KeyError as error:
+        for noun in ("learner", "environment"):
+            if f"unknown {noun} kind" in str(error):
+                hint = f"(for a class of your own, pass `{noun}s={{name: class}}`)"
+                raise KeyError(f"{error.args[0]} {hint}") from None
+        raise
 
 
 @contextmanager

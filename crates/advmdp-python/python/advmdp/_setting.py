@@ -1,14 +1,14 @@
 """What a learner is told in advance."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._arena import duel_table
 from ._mdp import Mdp
 from ._values import Floats, Integers, Location, Name, Start, names, start_states, warn, whole
 
@@ -61,21 +61,23 @@ class Setting:
     def known_duels(
         cls,
         arms: Iterable[Name],
-        mdp: Location,
+        mdp: Location | Iterable[Sequence[Any]],
         *,
         horizon: int,
         start: Start | None = None,
         ended_loss: float | None = None,
     ) -> Self:
-        """Duels among `arms`, with the transitions in the preference MDP table at the path `mdp`.
+        """Duels among `arms`, with the transitions in the preference MDP table `mdp`.
+
+        That is a path, a data frame, or rows of (state, left, right, next_state, probability), in
+        which `*` is any arm and a `next_state` of `None` ends the episode.
 
         The start is the first row's state unless it is given. `ended_loss` is required if an
         episode can end early.
         """
         native, notes = _native.Setting.known_duels(
             names("arms", arms),
-            str(mdp),
-            Path(mdp).read_bytes(),
+            duel_table(mdp),
             whole("horizon", horizon, 1),
             None if start is None else start_states(start),
             ended_loss,

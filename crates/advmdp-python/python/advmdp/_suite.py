@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from . import _native
 from ._experiment import _plain, _with_flags
-from ._learner import Kind, Learner
+from ._learner import Kind, Learner, learner_kinds
 from ._results import Results
 from ._run import Progress, _display, run
 from ._summary import Estimate
@@ -103,6 +103,8 @@ def suite(
     """
     if not isinstance(learners, Mapping | None):
         raise TypeError("`learners` maps names to your own classes; list built-in kinds in `only`")
+    if taken := sorted(learner_kinds().keys() & (learners or {}).keys()):
+        raise ValueError(f"`{taken[0]}` is a built-in learner; give your own another name")
     kinds = [Kind(kind, learner) for kind, learner in (learners or {}).items()]
     entries = [only] if isinstance(only, str | Mapping) else list(only or [])
     entered = [entry.get("kind") if isinstance(entry, Mapping) else entry for entry in entries]

@@ -35,7 +35,10 @@ class Summary:
     regret: Estimate | None
     """The final regret, unless `missing_regret` gives a reason."""
     exponent: Estimate | None
-    """The power of the episode that the regret grows as, unless a regret isn't positive."""
+    """The power of the episode that the regret grows as within a run, unless a regret isn't positive.
+
+    For growth across a sweep, see `Results.sweep_slopes`.
+    """
     seconds: float
     """The time of all its runs, added up."""
     curve_episodes: Integers = field(repr=False)
@@ -84,6 +87,21 @@ class Summary:
     def quantile(self, share: float, score: Score = "regret") -> float:
         """The final `score` that this `share` of the runs, from 0 to 1, stay below."""
         return float(np.quantile(self.scores(score)[:, -1], share))
+
+
+@dataclass(frozen=True)
+class SweepSlope:
+    """One learner's final regret as a power of a swept number."""
+
+    name: str
+    key: str
+    """The swept key, such as `episodes`."""
+    others: dict[str, Scalar]
+    """The values of the other swept keys."""
+    slope: Estimate | None
+    """The slope on log-log axes, unless a final regret isn't positive, or the means bend."""
+    bends: bool
+    """Whether the mean regrets bend too much on log-log axes to be a power."""
 
 
 def from_fields(fields: dict[str, Any], seeds: int) -> Summary:

@@ -10,9 +10,10 @@ import numpy as np
 from ._results import Results
 from ._run import RunOptions, run
 from ._summary import Score
-from ._values import Location, Scalar, warn
+from ._values import Location, Scalar, warn, whole
 
 DEFAULT_SEEDS = 8
+FIRST_TUNING_SEED = 1000
 
 
 @dataclass(frozen=True)
@@ -44,20 +45,24 @@ def _best(sweep: Results, name: str, keys: list[str], score: Score) -> dict[str,
 def tune(
     experiment: Mapping[str, Any],
     *,
-    seeds: Iterable[int] = range(1000, 1008),
+    seeds: int | Iterable[int] = DEFAULT_SEEDS,
     score: Score = "regret",
     out: Location | None = None,
     **options: Unpack[RunOptions],
 ) -> Tuned:
     """Picks each learner's best cell of its sweep on `seeds`, and runs that on the experiment's own.
 
+    `seeds` is a list of seeds, or how many to take from 1000 up.
     The best has the least mean `score`, added up over any sweep of the environment. There is a
     warning if it lies at the edge of the grid. `out` gets the folders `sweep` and `results`, and
     `options` go to `run`.
     """
     if not isinstance(experiment, Mapping):
         raise TypeError("`tune` takes a dict; `tomllib.load` reads an experiment's file into one")
-    own, seeds = experiment.get("seeds", DEFAULT_SEEDS), list(seeds)
+    if not isinstance(seeds, Iterable):
+        seeds = range(FIRST_TUNING_SEED, FIRST_TUNING_SEED + whole("seeds", seeds, 1))
+    seeds = list(seeds)
+    own = experiment.get("seeds", DEFAULT_SEEDS)
     reported = range(int(own)) if np.ndim(own) == 0 else own
     if shared := [seed for seed in seeds if seed in reported]:
         raise ValueError(

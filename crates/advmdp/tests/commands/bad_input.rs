@@ -83,3 +83,15 @@ fn mistakes_in_the_files() {
         refused(&sandbox(&|text| text.replace(old, new)), words);
     }
 }
+
+#[test]
+fn a_suggestion_is_near_or_is_the_key_for_a_symbol() {
+    for (key, hint) in [
+        ("eta", "did you mean `learning_rate`?"),
+        ("beta", "expected one of"),
+        ("rest", "`restart`?"),
+    ] {
+        let sandbox = Sandbox::new(&format!("{SMALL}[[learner]]\nkind = 'global'\n{key} = 0.1"));
+        sandbox.fails("run e.toml", 2, &[hint]);
+    }
+}

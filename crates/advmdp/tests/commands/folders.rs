@@ -146,3 +146,12 @@ fn a_damaged_or_newer_folder_is_named() {
     );
     sandbox.fails("report out", 2, &["format is 3"]);
 }
+
+#[test]
+fn a_folder_with_more_seeds_says_how_to_keep_its_runs() {
+    let sandbox = Sandbox::new(SMALL);
+    sandbox.ok("run e.toml --out o --seeds 4");
+    sandbox.write("e.toml", &format!("{SMALL}[[learner]]\nkind = 'global'"));
+    sandbox.fails("run e.toml --out o", 2, &["`--seeds 4`"]);
+    sandbox.ok("run e.toml --out o --seeds 4");
+}

@@ -203,3 +203,13 @@ fn with_theory_the_exploration_rate_follows_a_learning_rate_set_by_hand() {
         assert!((rate * rate - square).abs() < 1e-12, "{learner}: {rate}");
     }
 }
+
+#[test]
+fn a_sweeps_slope_is_in_the_terminal_and_the_summary() {
+    let sandbox = Sandbox::new(&SMALL.replace("= 2000", "= [100, 400, 1600]"));
+    let shown = sandbox.ok("run e.toml --out o");
+    assert!(shown.contains("final regret as a power of episodes") && shown.contains("1.00 ± 0.00"));
+    let uniform = &sandbox.json("o/summary.json")["sweep_slopes"][0];
+    assert_eq!(uniform["key"], "episodes");
+    assert!((uniform["slope"]["mean"].as_f64().unwrap() - 1.0).abs() < 1e-9);
+}

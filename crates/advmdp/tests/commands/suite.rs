@@ -45,3 +45,16 @@ fn bad_requests_are_refused_before_anything_runs() {
     sandbox.fails("suite duels --only ucbvi", 2, &["ucbvi", "fits no world"]);
     assert!(!sandbox.path("results").exists());
 }
+
+#[test]
+fn the_page_ranks_the_learners_and_links_to_each_world() {
+    let sandbox = Sandbox::new("");
+    let shown = sandbox
+        .ok("suite duels --episodes 200 --seeds 1 --only dueling-exp3,global,tracker --out s");
+    let order = ["tracker", "global", "dueling-exp3"].map(|name| shown.find(name).unwrap());
+    assert!(order.is_sorted(), "{shown}");
+    let page = sandbox.read("s/suite.html");
+    assert!(page.contains("tracker has the best median share") && page.contains('★'));
+    assert_eq!(page.matches("/report.html\">").count(), 14);
+    sandbox.fails("report s", 2, &["name one of", "maze", "suite.html"]);
+}
