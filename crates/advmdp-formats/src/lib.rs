@@ -33,10 +33,12 @@ mod rows;
 mod tables;
 mod text;
 
+pub use logs::dated::Rereader;
 pub use options::{PreferenceOptions, SideAdvantage, Unranked, Unseen, WinnerIs};
 pub use preferences::entries::{Evidence, PairResults, Preferences, Span};
 pub use preferences::selection::{Rated, Selection};
 pub use preferences::standings::Standings;
+pub use preferences::votes::Cast;
 pub use read::{read_frame, read_preferences};
 pub use rows::frame::{Cells, Frame};
 pub use tables::mdp::{DuelMdpFile, MdpFile, read_duel_mdp, read_mdp, read_mdp_rows};

@@ -188,7 +188,7 @@ impl PreferenceOptions {
         }
         ensure!(
             self.time.is_some() == self.windows.is_some(),
-            "a replay needs both `time`, a column, and `windows`, how many to cut the log into"
+            "cutting a log into periods needs both `time`, the column of dates, and `windows`, the number of periods"
         );
         Ok(())
     }

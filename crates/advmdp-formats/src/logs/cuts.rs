@@ -3,12 +3,19 @@
 //! The times are gathered into stretches. Each pass over the log splits the stretches that a cut may
 //! fall in, until every stretch lies in one window.
 
-use mdp_core::{Result, ensure};
+use mdp_core::{Error, Result, ensure};
 
 use crate::preferences::wins::{Weight, duels};
 
 /// About how many stretches one pass makes.
 const PARTS: usize = 1 << 14;
+
+const TOO_FEW_TIMES: &str = "the number of different times is only ";
+
+/// How many different times a log has, if `error` says that they are too few for its windows.
+pub(crate) fn different_times(error: &Error) -> Option<usize> {
+    error.to_string().rsplit_once(TOO_FEW_TIMES)?.1.parse().ok()
+}
 
 /// The duels from one instant to another. Both instants have some, unless it is empty.
 #[derive(Clone, Copy)]
@@ -46,7 +53,7 @@ pub(crate) fn starts(windows: usize, mut pass: impl Pass) -> Result<Vec<i128>> {
         if !unsettled.contains(&true) {
             ensure!(
                 starts.len() == windows,
-                "`windows` is {windows}, but the number of different times is only {}",
+                "`windows` is {windows}, but {TOO_FEW_TIMES}{}",
                 stretches.len()
             );
             return Ok(starts);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::num::NonZeroU64;
 
+use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use mdp_core::{Result, ensure};
 
@@ -11,9 +12,10 @@ use crate::logs::replay::Windows;
 use crate::options::PreferenceOptions;
 use crate::preferences::duel::{Duel, NO_STATE, Outcome};
 use crate::preferences::entries::{Preferences, find};
-use crate::preferences::votes::{Control, Vote, Votes};
+use crate::preferences::votes::{Control, Vote, Voters, Votes};
 use crate::preferences::wins::{Weight, duels};
 use crate::rows::cursor::Rows;
+use crate::rows::extras::is_of_prompts;
 use crate::text::lines::shown;
 use crate::text::names::without_point;
 
@@ -25,6 +27,7 @@ const FEWEST_CLUSTERS: usize = 5;
 pub(crate) struct Details {
     clusters: Vec<String>,
     controls: Vec<Control>,
+    voters: Option<Voters>,
     votes: Vec<Vote>,
     /// The places of the votes that `A` won, before it was known which side that is.
     undecided: Vec<usize>,
@@ -49,9 +52,11 @@ impl Details {
         let cluster_count = rows.find_extras(options)?;
         let (clusters, controls) = rows.extra_titles().split_at(cluster_count);
         let control = |titles: &[String; 2]| Control { titles: titles.clone(), values: Vec::new() };
+        let voter_slot = clusters.iter().position(|title| !is_of_prompts(title));
         Ok((!rows.extra_titles().is_empty()).then(|| Self {
             clusters: clusters.to_vec(),
             controls: controls.as_chunks().0.iter().map(control).collect(),
+            voters: voter_slot.map(|slot| Voters { slot, names: HashMap::default() }),
             votes: Vec::new(),
             undecided: Vec::new(),
             instants: Vec::new(),
@@ -75,6 +80,12 @@ impl Details {
         let mut clusters = [None; 2];
         for (extra, cluster) in clusters.iter_mut().enumerate().take(self.clusters.len()) {
             *cluster = rows.extra(extra).and_then(number);
+        }
+        if let Some(Voters { slot, names }) = &mut self.voters
+            && let Some(hash) = clusters[*slot]
+        {
+            let name = || without_point(rows.extra(*slot).unwrap_or_default()).to_owned();
+            names.entry(hash).or_insert_with(name);
         }
         let mut has_gap = false;
         for (left, control) in (self.clusters.len()..).step_by(2).zip(&mut self.controls) {
@@ -102,7 +113,7 @@ impl Details {
         options: &PreferenceOptions,
         file: &mut Preferences,
     ) -> Result<()> {
-        let Self { clusters, controls, mut votes, undecided, instants, gaps } = self;
+        let Self { clusters, controls, voters, mut votes, undecided, instants, gaps } = self;
         ensure!(gaps < votes.len() as u64, "no row has a number in every column of `control`");
         if gaps > 0 {
             file.notes.push(format!("votes that lack a control, and count as level in it: {gaps}"));
@@ -125,7 +136,8 @@ impl Details {
                 ));
             }
         }
-        if titles == [None, None] && controls.is_empty() {
+        let voters = voters.filter(|voters| !voters.names.is_empty());
+        if titles == [None, None] && controls.is_empty() && voters.is_none() {
             return Ok(());
         }
 
@@ -148,7 +160,10 @@ impl Details {
             let [left, right] = vote.duel.arms;
             (left.min(right), left.max(right), left, vote.place)
         });
-        file.votes = Votes { all: votes, clusters: titles, controls };
+        let instants = ending.windows.map_or(Vec::new(), |windows| {
+            instants.into_iter().map(|both| windows.instant(both)).collect()
+        });
+        file.votes = Votes { all: votes, clusters: titles, controls, voters, instants };
         Ok(())
     }
 }

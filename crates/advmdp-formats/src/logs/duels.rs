@@ -276,7 +276,8 @@ impl Log<'_> {
                 shown(title)
             )
         });
-        let dates = rows.header.dates().map(str::to_owned);
+        let unused_dates = rows.header.dates().filter(|&it| Some(it) != rows.title(Column::State));
+        let dates = rows.title(Column::Time).or(unused_dates).map(str::to_owned);
         let mut notes = rows.finish()?;
         notes.extend(numbers_note.into_iter().chain(weight_note).chain(left_out.notes()));
         let cut = |replay: Replay| replay.finish(side_of_a, options.top, &mut wins, &mut notes);
@@ -289,7 +290,10 @@ impl Log<'_> {
                 Ending { side_of_a, windows: windows.as_ref(), arms: &arms, states: &states };
             details.finish(&ending, options, &mut preferences)?;
         }
-        preferences.spans = windows.map_or(Vec::new(), |windows| windows.spans);
+        if let Some(windows) = windows {
+            preferences.spans = windows.spans;
+            preferences.starts = windows.starts;
+        }
         preferences.dates = dates;
         Ok(preferences)
     }

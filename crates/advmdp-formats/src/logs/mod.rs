@@ -2,6 +2,7 @@
 
 pub(crate) mod coding;
 pub(crate) mod cuts;
+pub(crate) mod dated;
 pub(crate) mod details;
 pub(crate) mod duels;
 pub(crate) mod letters;

@@ -37,7 +37,7 @@ struct Written {
 pub(crate) struct Windows {
     pub(crate) spans: Vec<Span>,
     /// The first instant of each window.
-    starts: Vec<i128>,
+    pub(crate) starts: Vec<i128>,
     /// Which of a time's two instants holds.
     order: usize,
 }
@@ -45,7 +45,12 @@ pub(crate) struct Windows {
 impl Windows {
     /// The window of a time at which there was a duel, given with the day first and with the month first.
     pub(crate) fn of(&self, instants: [i128; 2]) -> u32 {
-        self.starts.partition_point(|&start| start <= instants[self.order]) as u32 - 1
+        self.starts.partition_point(|&start| start <= self.instant(instants)) as u32 - 1
+    }
+
+    /// The one that holds, of a time's instants with the day first and with the month first.
+    pub(crate) fn instant(&self, instants: [i128; 2]) -> i128 {
+        instants[self.order]
     }
 }
 
@@ -160,11 +165,7 @@ impl Replay {
         let span = |(first, last)| Span { from: text(first), to: text(last) };
         let spans: Vec<Span> = firsts.iter().zip(&lasts).map(span).collect();
         if let Some((first, last)) = spans.first().zip(spans.last()) {
-            notes.push(format!(
-                "the replay runs from {} to {}",
-                shown(&first.from),
-                shown(&last.to)
-            ));
+            notes.push(format!("the log runs from {} to {}", shown(&first.from), shown(&last.to)));
         }
         Ok(Windows { spans, ..windows })
     }

@@ -96,7 +96,10 @@ pub struct Preferences {
     pub(crate) outcomes: Vec<[[f64; 3]; 2]>,
     pub(crate) votes: Votes,
     pub(crate) spans: Vec<Span>,
+    /// The first instant of each window, in nanoseconds since 1970.
+    pub(crate) starts: Vec<i128>,
     pub(crate) dates: Option<String>,
+    pub(crate) by_date: Option<Box<Self>>,
     pub(crate) evidence: Evidence,
     has_stateless_rows: bool,
     pub(crate) notes: Vec<String>,
@@ -123,7 +126,9 @@ impl Preferences {
             outcomes: Vec::new(),
             votes: Votes::default(),
             spans: Vec::new(),
+            starts: Vec::new(),
             dates: None,
+            by_date: None,
             evidence,
             has_stateless_rows,
             notes,
@@ -275,9 +280,14 @@ impl Preferences {
     /// The results of each pair that met, window by window, unless the file holds probabilities. Where
     /// the file says which arm was on the left, each order of a pair has its own.
     pub fn results(&self) -> Option<Vec<PairResults<'_>>> {
+        self.counts_duels().then(|| self.results_of(0..self.entries.len()))
+    }
+
+    pub(super) fn results_of(&self, entries: impl Iterator<Item = usize>) -> Vec<PairResults<'_>> {
         let has_sides = self.evidence == Evidence::Duels { has_sides: true };
         let mut results = Vec::new();
-        for (index, entry) in self.entries.iter().enumerate() {
+        for index in entries {
+            let entry = &self.entries[index];
             let [low, high] = entry.arms.map(|arm| arm as usize);
             let state = self.states.get(entry.state as usize).map(String::as_str);
             let window = entry.window as usize;
@@ -303,10 +313,15 @@ impl Preferences {
                 }));
             }
         }
-        self.counts_duels().then_some(results)
+        results
     }
 
-    /// The column of a log whose name says that it dates the rows, such as `time`.
+    /// The log in windows of time, as finely as it has been [read](crate::Rereader::for_ranking).
+    pub fn by_date(&self) -> Option<&Self> {
+        Some(self.by_date.as_deref().unwrap_or(self)).filter(|log| log.windows() > 1)
+    }
+
+    /// The column that dates a log's rows: the option `time`, or one with a name such as `date`.
     pub fn column_of_dates(&self) -> Option<&str> {
         self.dates.as_deref()
     }

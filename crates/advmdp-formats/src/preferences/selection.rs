@@ -5,7 +5,7 @@ use mdp_core::Result;
 use preference::{Arm, PreferenceMatrix, Ratings};
 
 use crate::options::{PreferenceOptions, SideAdvantage};
-use crate::preferences::entries::{Entry, Evidence, Preferences, pool};
+use crate::preferences::entries::{Entry, Evidence, PairResults, Preferences, pool};
 use crate::preferences::standings::Standings;
 
 /// Some of a file's rows, taken together: all of them, or those of a state or a window of time.
@@ -65,6 +65,12 @@ impl<'a> Selection<'a> {
         self.split(self.file.spans().len(), |_, window| window)
     }
 
+    /// The rows of the window `first` and of all later ones.
+    #[must_use]
+    pub fn since(&self, first: usize) -> Self {
+        self.split(1, |_, window| u32::from((window as usize) < first)).remove(0)
+    }
+
     /// `part_of` gives a row's part from its state and its window.
     fn split(&self, count: usize, part_of: impl Fn(u32, u32) -> u32) -> Vec<Self> {
         let mut parts =
@@ -94,6 +100,11 @@ impl<'a> Selection<'a> {
         self.entries().map(|entry| (entry.arms.map(|arm| arm as usize), entry.wins))
     }
 
+    /// The [`results`](Preferences::results) of these rows.
+    pub fn results(&self) -> Vec<PairResults<'a>> {
+        self.file.results_of(self.entries.iter().copied())
+    }
+
     /// Fits ratings to these rows, as the `options` that the file was read with say.
     pub fn rate(&self, options: &PreferenceOptions) -> Result<Rated> {
         let file = self.file;
@@ -108,10 +119,10 @@ impl<'a> Selection<'a> {
             return Ok(Rated { ratings: None, places, standings: self.standings()? });
         }
 
-        let tallies = if file.votes.all.is_empty() {
-            file.tallies(self.entries.iter().copied(), &numbers)
-        } else {
+        let tallies = if file.votes.has_conditions() {
             file.votes.tallies(&self.votes, &numbers)
+        } else {
+            file.tallies(self.entries.iter().copied(), &numbers)
         };
         let mut conditions = file.votes.conditions(&self.votes);
         let has_sides = file.evidence() == Evidence::Duels { has_sides: true };

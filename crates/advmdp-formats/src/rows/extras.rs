@@ -28,6 +28,12 @@ const CLUSTER_NAMES: [&[&str]; 2] = [
     &["prompt", "question", "query", "instruction", "task", "item", "conversation"],
 ];
 
+/// Whether a column of clusters is one of prompts, by its `title`.
+pub(crate) fn is_of_prompts(title: &str) -> bool {
+    let title = String::from_iter(key(title));
+    CLUSTER_NAMES[1].contains(&title.strip_suffix("id").unwrap_or(&title))
+}
+
 /// The places of the columns that only ratings read.
 #[derive(Default)]
 pub(crate) struct Extras {

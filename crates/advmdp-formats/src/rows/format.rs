@@ -64,7 +64,7 @@ pub(crate) fn open<'a>(
                 rows.notes.extend(skipped(&head));
                 return Ok(Format::Table(Box::new(rows)));
             }
-            if nearest.as_ref().is_none_or(|(_, best)| header.known() > best.known()) {
+            if nearest.as_ref().is_none_or(|(_, best)| is_nearer(&header, best)) {
                 nearest = Some((line.number, header));
             }
         }
@@ -100,6 +100,14 @@ pub(crate) fn open<'a>(
         }
     };
     Ok(Format::Headless(Headless { head, rest: text, error, is_near_table }))
+}
+
+/// Whether a `later` line is more likely the header than the `best` so far. One of our names is too little
+/// for a line that could be a row under `best`, since `tie` and `left` are also results.
+fn is_nearer(later: &Header, best: &Header) -> bool {
+    let named = best.names.iter().filter(|name| !name.is_empty()).count();
+    let could_be_row = named >= 3 && later.names.len() <= best.names.len();
+    later.known() > best.known() && (later.known() >= 2 || !could_be_row)
 }
 
 /// The ways to read `line` as a header, each with its separator.
