@@ -1,11 +1,12 @@
 //! Changes of preference: whose they are, which states they are in, and what is forgotten.
 
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use mdp_core::Result;
+use serde::{Deserialize, Serialize};
 
 use super::alarm::{Alarm, CLOSED, Counted, Suspect, Weights};
-use super::knowledge::Knowledge;
+use super::knowledge::{Knowledge, Overview};
 use super::runs::{Run, Runs};
 
 /// The most changes that are remembered.
@@ -18,8 +19,9 @@ const DOUBT: f64 = 0.4;
 const COMMON_SURPRISE: f64 = 42.0;
 /// The surprise outside the segment that shows a change most, at which the change is common.
 const ELSEWHERE_SURPRISE: f64 = 6.0;
+
 /// A change of preferences that an arena has noticed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Change {
     /// When the pair was shown whose vote revealed it.
@@ -174,8 +176,7 @@ impl Knowledge {
             let named = alarm.named();
             let evidence = named[0].evidence;
             Change {
-                time: SystemTime::UNIX_EPOCH
-                    + Duration::from_millis(alarm.shown.time.clamp(0, 1 << 47) as u64),
+                time: alarm.shown.system_time(),
                 state: alarm.state.clone(),
                 arm: name(&named[0]),
                 other: named.get(1).map(name),
@@ -185,6 +186,15 @@ impl Knowledge {
                 is_common: alarm.pool.is_none(),
             }
         };
-        self.overview.latest_alarms.iter().map(change).collect()
+        let Overview { changes_in_logs, latest_alarms, .. } = &self.overview;
+        let outdated = (changes_in_logs.len() + latest_alarms.len()).saturating_sub(CHANGES);
+        let all = changes_in_logs.iter().cloned().chain(latest_alarms.iter().map(change));
+        all.skip(outdated).collect()
+    }
+
+    pub(super) fn note_change_in_log(&mut self, change: &Change) {
+        let changes = &mut self.overview.changes_in_logs;
+        changes.insert(changes.partition_point(|it| it.time <= change.time), change.clone());
+        changes.drain(..changes.len().saturating_sub(CHANGES));
     }
 }

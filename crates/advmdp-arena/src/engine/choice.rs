@@ -11,6 +11,7 @@ use super::knowledge::{Knowledge, Overview};
 use super::lookout::Lookout;
 use super::pool::Pool;
 use super::shares::{self, Share, fewest_shown};
+use super::sides::Patterns;
 
 /// What an ask is for.
 pub(crate) struct Request<'a> {
@@ -150,7 +151,7 @@ impl Knowledge {
                 .watch_rate(ChangeRecord { episodes, changes: overview.alarms, calm }, horizon),
             discounts: &pool.discounts(&overview.active),
         };
-        let lookout = Lookout::new(pool, &active);
+        let lookout = Lookout::new(pool, &active, &overview.trials);
         let cached = pool.posterior(&active, shared, lag(arms))?;
         let posterior = &cached.posterior;
         posterior.add_losses(&mut values);
@@ -169,7 +170,7 @@ impl Knowledge {
             let mut policy = vec![0.0; arms * arms];
             chooser.write_policy_for(alone, posterior, &mut values, outlook, &mut policy);
             lookout.add_to(&mut policy, &values);
-            share_sides(&mut policy, &values, arms);
+            share_sides(&mut policy, arms);
             policy
         });
         let policy = Arc::from(policy);
@@ -190,7 +191,7 @@ impl Knowledge {
         step: Option<usize>,
         allowed: &Allowed,
     ) -> Result<(usize, Vec<f64>)> {
-        let Self { states, overview, pools, layers, .. } = self;
+        let Self { states, overview, pools, layers, numbers, .. } = self;
         let Overview { arms, active, .. } = &*overview;
         let mut later = vec![0.0; active.len() * active.len()];
         let Some(flow) = &states.flow else {
@@ -216,6 +217,7 @@ impl Knowledge {
                 })?,
         };
         let (step, mut values) = (layout.layer_of(target), Vec::new());
+        let patterns = Patterns::new(flow, numbers, active);
         let mut failure = None;
         Passes::default().backward(mdp, |here, _, next| {
             if here != target && layout.layer_of(here) <= step {
@@ -230,6 +232,7 @@ impl Knowledge {
             for &left in active.iter() {
                 values.extend(active.iter().map(|&right| next[left * arms.len() + right]));
             }
+            patterns.join_orders(&layout.state_name(here), &mut values);
             if here == target {
                 later.copy_from_slice(&values);
                 return 0.0;
@@ -249,16 +252,14 @@ impl Knowledge {
     }
 }
 
-/// Gives both orders of a pair the same chance wherever they cost the same. Voters often favour one
+/// Gives both orders of a pair the same chance. Voters often favour one
 /// side, and the arm that was always shown there would otherwise look better than it is.
-fn share_sides(policy: &mut [f64], costs: &[f64], arms: usize) {
+fn share_sides(policy: &mut [f64], arms: usize) {
     for left in 0..arms {
         for right in 0..left {
             let (one, other) = (left * arms + right, right * arms + left);
-            if costs[one] == costs[other] {
-                let chance = policy[one].midpoint(policy[other]);
-                (policy[one], policy[other]) = (chance, chance);
-            }
+            let chance = policy[one].midpoint(policy[other]);
+            (policy[one], policy[other]) = (chance, chance);
         }
     }
 }

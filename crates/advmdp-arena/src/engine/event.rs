@@ -1,7 +1,10 @@
 //! What can happen to an arena. Everything that it knows follows from its events, in their order.
 
+use std::time::{Duration, SystemTime};
+
 use serde::{Deserialize, Serialize};
 
+use super::changes::Change;
 use super::shares::Share;
 
 /// When an event happened.
@@ -11,6 +14,18 @@ pub(crate) struct Moment {
     pub(crate) id: i64,
     /// Milliseconds since 1970, by a clock that may have been wrong.
     pub(crate) time: i64,
+}
+
+impl Moment {
+    pub(crate) fn system_time(self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_millis(self.time.clamp(0, 1 << 47) as u64)
+    }
+}
+
+/// `time` in milliseconds since 1970.
+pub(crate) fn milliseconds(time: SystemTime) -> i64 {
+    let elapsed = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+    elapsed.as_millis().try_into().unwrap_or(i64::MAX)
 }
 
 /// One row of the `events` table.
@@ -40,6 +55,8 @@ pub(crate) enum What {
     Revise(Revision, Selection),
     /// The duels of a log. They raise no alarm.
     History(History),
+    /// A change within a log, which the weights of its history already allow for.
+    ChangeInLog(Change),
     /// The history of a warm start is complete.
     EndOfLog,
 }
@@ -51,6 +68,7 @@ pub(crate) struct History {
     pub(crate) score: Score,
     /// Whether the first arm was on the left. If not, the log doesn't say which was.
     pub(crate) has_sides: bool,
+    pub(crate) voter: Option<String>,
 }
 
 /// One vote.

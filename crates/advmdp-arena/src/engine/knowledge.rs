@@ -8,11 +8,13 @@ use preference::{PreferenceModel, SharedStrengths};
 use serde::{Deserialize, Serialize};
 
 use super::alarm::{Alarm, Counted};
+use super::changes::Change;
 use super::event::{Ballot, Event, History, Meeting, Moment, Score, What};
 use super::pool::{Counts, Pool};
 use super::runs::Runs;
 use super::shares::{Share, check_together, fewest_shown};
 use super::states::States;
+use super::trials::Trials;
 use super::voters::Voters;
 
 /// What is known over all pools.
@@ -28,6 +30,9 @@ pub(crate) struct Overview {
     pub(crate) alarms: u64,
     pub(crate) asks_at_last_alarm: u64,
     pub(crate) latest_alarms: VecDeque<Alarm>,
+    /// The changes within warm starts, oldest first.
+    pub(super) changes_in_logs: Vec<Change>,
+    pub(super) trials: Trials,
     /// The runs of each arm over all segments.
     pub(super) runs: Vec<Runs>,
     /// The pool of each state that has joined since the arena was made.
@@ -71,7 +76,7 @@ impl Knowledge {
     pub(crate) fn state(&self, name: Option<&str>) -> Result<String> {
         let several = || {
             let count = self.states.pools.len();
-            Error::invalid(format!("the arena has {count} states; say which is meant"))
+            Error::invalid(format!("the arena has {count} states; say which is meant with `state`"))
         };
         let name = name.or(self.implied_state.as_deref()).ok_or_else(several)?;
         self.states.pool(name).map(|_| name.to_owned())
@@ -196,14 +201,20 @@ impl Knowledge {
             What::Observe(ballot) => {
                 self.vote(event, ballot, event.at, Counts { votes: 1.0, ..none })?;
             }
-            What::History(History { meeting, score, has_sides }) => {
+            What::History(History { meeting, score, has_sides, .. }) => {
                 let Score { duels, wins } = *score;
                 ensure!([0.0, wins, duels, 1e19].is_sorted(), "{wins} of {duels} duels were won");
                 let (pool, pair) = self.count(event, meeting, Counts { votes: duels, ..none })?;
                 ensure!(pair[0] != pair[1], "the arm `{}` meets itself", meeting.arms[0]);
                 self.pools[pool].learn_history(pair, *score, *has_sides)?;
             }
+            What::ChangeInLog(change) => self.note_change_in_log(change),
             What::EndOfLog => {
+                for &arm in &self.overview.active {
+                    if !self.pools.iter().any(|pool| pool.has_votes(arm)) {
+                        self.overview.trials.start(arm);
+                    }
+                }
                 self.share_all(event.at.id);
             }
         }
@@ -225,6 +236,9 @@ impl Knowledge {
 
     fn add(&mut self, name: &str, id: i64) -> Result<()> {
         if !self.numbers.contains_key(name) {
+            if self.pools.iter().any(|pool| pool.model.duels() > 0.0) {
+                self.overview.trials.start(self.overview.arms.len());
+            }
             self.numbers.insert(name.to_owned(), self.overview.arms.len());
             self.overview.arms.push(name.to_owned());
             self.overview.runs.push(Runs::default());
@@ -250,6 +264,9 @@ impl Knowledge {
         let pool = self.states.pool(&meeting.state)?;
         self.fit_new_arms()?;
         self.pools[pool].count(pair, more);
+        if pair[0] != pair[1] {
+            self.overview.trials.count(pair, more.votes);
+        }
         self.pools[pool].changed_at = event.at.id;
         Ok((pool, pair))
     }

@@ -7,6 +7,7 @@
 use mdp_core::math::arg_min;
 
 use super::pool::Pool;
+use super::trials::{MOST_ASKS, Trials};
 
 /// The most regret per ask that is spent on trying the also-rans. It is reached after `MATURITY` asks,
 /// and then falls as their root.
@@ -21,13 +22,17 @@ const FOLLOW_UP: f64 = 0.1;
 pub(super) struct Lookout {
     budget: f64,
     /// By how much each active arm has lately done better than expected, if that is surprising enough.
+    /// An arm on trial may have any rise.
     rises: Vec<f64>,
 }
 
 impl Lookout {
-    pub(super) fn new(pool: &Pool, active: &[usize]) -> Self {
+    pub(super) fn new(pool: &Pool, active: &[usize], trials: &Trials) -> Self {
         let age = pool.asks as f64 / MATURITY;
         let rise = |&arm: &usize| {
+            if trials.remaining(arm) > 0.0 && pool.counts[arm].asks < MOST_ASKS {
+                return f64::INFINITY;
+            }
             let run = pool.runs[arm].strongest(1.0);
             if run.surprise() > PROMISING { run.shift() } else { 0.0 }
         };

@@ -11,5 +11,7 @@ pub(crate) mod pool;
 pub(crate) mod ranking;
 mod runs;
 pub(crate) mod shares;
+mod sides;
 pub(crate) mod states;
+mod trials;
 pub(crate) mod voters;

@@ -157,6 +157,10 @@ impl Pool {
         }
     }
 
+    pub(super) fn has_votes(&self, arm: usize) -> bool {
+        self.counts.get(arm).is_some_and(|counts| counts.votes > 0.0)
+    }
+
     /// Learns from the duels of a log.
     pub(super) fn learn_history(
         &mut self,

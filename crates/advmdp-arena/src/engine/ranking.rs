@@ -57,9 +57,8 @@ pub struct Comparison {
     pub chance_better: f64,
 }
 
-/// What committing to the arm at `place` is expected to lose.
-fn loss(posterior: &Posterior, place: usize) -> f64 {
-    let scores = posterior.scores();
+/// What committing to the arm at `place` is expected to lose, if the `posterior` is around these `scores`.
+fn loss(posterior: &Posterior, scores: &[f64], place: usize) -> f64 {
     let covariance = |one, other| posterior.covariance(Arm::new(one), Arm::new(other));
     chances_best(scores, covariance).1 + largest(scores) - scores[place]
 }
@@ -78,9 +77,18 @@ impl Knowledge {
         let pool = &self.pools[pool];
         let covariance = |one, other| posterior.covariance(Arm::new(one), Arm::new(other));
         let (chances, mut expected_loss) = chances_best(posterior.scores(), covariance);
+        let leader = arg_max(posterior.scores());
+        // An arm on trial is taken to be level with the leader at first, and less so with each vote.
+        let hopeful = |(&score, &arm): (&f64, &usize)| {
+            score + self.overview.trials.remaining(arm) * (posterior.scores()[leader] - score)
+        };
+        let hopeful = Vec::from_iter(posterior.scores().iter().zip(active).map(hopeful));
+        if hopeful != posterior.scores() {
+            expected_loss = expected_loss.max(loss(&posterior, &hopeful, leader));
+        }
         // A few votes can make a leader look safe through common opponents, which it isn't in a cycle.
         if let Some((chance, doubtful)) = with_cycles {
-            let from_cycles = chance * loss(&doubtful, arg_max(posterior.scores()));
+            let from_cycles = chance * loss(&doubtful, doubtful.scores(), leader);
             let cautious = from_cycles.max(SMALL_LOSS.min(CYCLE_CAUTION * from_cycles));
             expected_loss = expected_loss.max(cautious);
         }

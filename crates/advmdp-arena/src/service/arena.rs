@@ -264,7 +264,8 @@ impl Arena {
         self.journal.read(|known| known.compare([&one, &other], state.as_deref()))
     }
 
-    /// The changes of preferences that it has noticed, up to the latest 1,000, oldest first.
+    /// The changes of preferences that it has noticed, up to the latest 1,000, oldest first. Those within
+    /// warm starts come before the rest.
     pub fn changes(&self) -> Result<Vec<Change>> {
         self.journal.read(|known| Ok(known.changes()))
     }

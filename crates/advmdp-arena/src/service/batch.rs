@@ -1,6 +1,6 @@
 //! Calls in bulk, for a server: many in one commit, and the events a page at a time.
 
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use mdp_core::{Error, ErrorKind, Result};
 use preference::Vote;
@@ -105,13 +105,9 @@ pub struct Pairing {
     pub right: String,
 }
 
-fn time(moment: Moment) -> SystemTime {
-    SystemTime::UNIX_EPOCH + Duration::from_millis(moment.time.clamp(0, 1 << 47) as u64)
-}
-
 fn activity(Event { at, what }: Event) -> Activity {
-    let shown = |Meeting { state, arms: [left, right] }, asked| Pairing {
-        time: time(asked),
+    let shown = |Meeting { state, arms: [left, right] }, asked: Moment| Pairing {
+        time: asked.system_time(),
         state,
         left,
         right,
@@ -121,7 +117,7 @@ fn activity(Event { at, what }: Event) -> Activity {
         What::Vote(ballot, asked) => Deed::Answer(shown(ballot.meeting, asked)),
         _ => Deed::Other,
     };
-    Activity { id: at.id.unsigned_abs(), time: time(at), deed }
+    Activity { id: at.id.unsigned_abs(), time: at.system_time(), deed }
 }
 
 impl Arena {

@@ -7,7 +7,7 @@ use mdp_core::{Result, ensure};
 
 use super::arena::Arena;
 use super::options::voter_name;
-use crate::engine::event::{Revision, Selection, What};
+use crate::engine::event::{Revision, Selection, What, milliseconds};
 use crate::engine::shares::Share;
 use crate::engine::states::States;
 
@@ -15,11 +15,6 @@ use crate::engine::states::States;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Votes(Selection);
-
-fn milliseconds(time: SystemTime) -> i64 {
-    let elapsed = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-    elapsed.as_millis().try_into().unwrap_or(i64::MAX)
-}
 
 impl Votes {
     /// No condition yet.
@@ -32,7 +27,7 @@ impl Votes {
         Self(Selection { voter: Some(voter.to_owned()), ..self.0 })
     }
 
-    /// Those that came in at this time or later, to the millisecond.
+    /// Those that came in at this time or later, to the millisecond. A log's votes go by its dates.
     pub fn since(self, time: SystemTime) -> Self {
         Self(Selection { since: Some(milliseconds(time)), ..self.0 })
     }

@@ -28,7 +28,7 @@ impl Arena {
     ///
     /// | column | holds |
     /// |---|---|
-    /// | `time` | when it was asked or observed, in UTC |
+    /// | `time` | when it was asked or observed, in UTC; for a warm start, the date in its log |
     /// | `state` | where; empty if there is only one |
     /// | `left`, `right` | the arms. So that a spreadsheet takes no name for a formula, one that starts with `=`, `+`, `-`, `@` or `'` gets a `'` in front |
     /// | `winner` | `left`, `right` or `tie`; empty if there has been no vote |
@@ -90,8 +90,7 @@ impl<'a> Log<'a> {
         };
         let until = journal.last_event()?.id;
         let extras = journal.extras()?;
-        let voter =
-            if extras.has_voters && matches!(audience, Audience::People) { ",voter" } else { "" };
+        let voter = if extras.has_voters { ",voter" } else { "" };
         let text = Cursor::new(format!("{}{voter}\n", columns.join(",")).into_bytes());
         Ok(Self { journal, audience, extras, after: 0, until, text })
     }
@@ -100,7 +99,8 @@ impl<'a> Log<'a> {
     fn weight(&mut self, row: &Logged) -> f64 {
         let Audience::Ranking { weights, voters } = &mut self.audience else { return 1.0 };
         let is_vote = row.score.is_some() && row.meeting.arms[0] != row.meeting.arms[1];
-        if is_vote && voters.as_mut().is_some_and(|voters| !voters.admit(row.voter.as_deref())) {
+        let is_limited = is_vote && !row.is_history;
+        if is_limited && voters.as_mut().is_some_and(|voters| !voters.admit(row.voter.as_deref())) {
             return 0.0;
         }
         weights.as_ref().map_or(1.0, |weights| weights.of(&row.meeting, row.at.id))
@@ -124,20 +124,12 @@ impl<'a> Log<'a> {
         let [left, right] = row.meeting.arms.each_ref().map(|arm| name(arm));
         let results = results.into_iter().map(|(winner, count)| (winner, weight * count));
         for (winner, count) in results.filter(|&(_, count)| count >= 1e-12) {
+            let time = (!is_undated).then(|| format!("{time:.3}"));
             let vote = (&state, &left, &right, winner, count.to_string());
-            if is_undated {
-                writer.serialize(vote)?;
-                continue;
-            }
-            let cells = (format!("{time:.3}"), vote);
-            if is_for_people && self.extras.has_voters {
-                let voter = row.voter.as_deref().map(name);
-                writer.serialize((cells, row.step, row.probability, &row.ticket, voter))?
-            } else if is_for_people {
-                writer.serialize((cells, row.step, row.probability, &row.ticket))?
-            } else {
-                writer.serialize(cells)?
-            }
+            let ask = is_for_people.then_some((row.step, row.probability, &row.ticket));
+            let voter = self.extras.has_voters.then(|| row.voter.as_deref().map(name));
+            // An empty slice has no cells, where `None` would have an empty one.
+            writer.serialize((time.as_slice(), vote, ask.as_slice(), voter.as_slice()))?;
         }
         Ok(())
     }
@@ -148,7 +140,7 @@ impl Read for Log<'_> {
         while self.text.position() == self.text.get_ref().len() as u64 {
             let rows = self.journal.logged(self.after, self.until).map_err(io::Error::other)?;
             let Some(last) = rows.last() else { break };
-            let mut writer = csv::Writer::from_writer(Vec::new());
+            let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
             rows.iter().try_for_each(|row| self.write_row(row, &mut writer))?;
             self.after = last.at.id;
             self.text = Cursor::new(writer.into_inner().map_err(io::Error::other)?);

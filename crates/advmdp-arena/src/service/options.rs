@@ -105,7 +105,7 @@ impl ArenaOptions {
     /// after an early end loses, and is required if there can be one.
     ///
     /// A file that [`read_duel_mdp`](advmdp_formats::read_duel_mdp) has read can be the `transitions`.
-    /// Rows with `*` cover the arms that are added later.
+    /// Rows with `*` cover the arms that are added later. A row matches its arms on either side.
     pub fn flow(
         self,
         transitions: impl Into<DuelTableBuilder>,

@@ -111,8 +111,18 @@ impl Transaction<'_> {
     }
 
     pub(crate) fn append(&mut self, what: &What, issue: Option<&Issue>) -> Result<()> {
+        self.append_at(clock(), what, issue)
+    }
+
+    /// Appends an event that happened at `time`, in milliseconds since 1970.
+    pub(crate) fn append_at(
+        &mut self,
+        time: i64,
+        what: &What,
+        issue: Option<&Issue>,
+    ) -> Result<()> {
         check_interrupt()?;
-        self.last = tables::append(self.connection, clock(), what, issue)?;
+        self.last = tables::append(self.connection, time, what, issue)?;
         Ok(())
     }
 

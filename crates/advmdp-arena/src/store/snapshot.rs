@@ -15,7 +15,7 @@ use crate::engine::pool::Pool;
 use crate::engine::states::States;
 
 /// Raise the last number whenever the engine's types change, or what it makes of an event.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/4");
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/5");
 
 #[derive(Serialize, Deserialize)]
 struct Head {

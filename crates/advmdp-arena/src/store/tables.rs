@@ -2,6 +2,10 @@
 //!
 //! A row of `events` is never changed or deleted. A new kind of event needs only a new `kind`, and
 //! columns that may be null: every query names the columns that it uses.
+//!
+//! A change within a warm start has the kind `change`, or `common change` if it is in all segments. Its
+//! arms are in `left_arm` and `right_arm`, its votes in `step`, and its shares before and after in
+//! `probability` and `wins`. Like `history`, it has the log's time.
 
 use std::collections::BTreeSet;
 
@@ -11,6 +15,7 @@ use sha2::{Digest, Sha256};
 
 use super::errors::{damaged, failed};
 use super::header::{APPLICATION, new_lineage};
+use crate::engine::changes::Change;
 use crate::engine::event::{
     Ballot, Event, History, Meeting, Moment, Revision, Score, Selection, What,
 };
@@ -27,7 +32,7 @@ const SCHEMA: &str = "
 CREATE TABLE events (
     id INTEGER PRIMARY KEY, -- their order
     time INTEGER NOT NULL,  -- milliseconds since 1970, by a clock that may have been wrong
-    kind TEXT NOT NULL,     -- add, retire, state, share, ask, vote, observe, history, log (its end), retract or reinstate
+    kind TEXT NOT NULL,     -- add, retire, state, share, ask, vote, observe, history, change, common change, log (its end), retract or reinstate
     state TEXT,
     left_arm TEXT,          -- or the arm that is added, retired or given a share
     right_arm TEXT,
@@ -223,6 +228,7 @@ struct Cells<'a> {
     share: Option<Share>,
     pooled_with: Option<&'a str>,
     has_sides: Option<bool>,
+    change: Option<&'a Change>,
 }
 
 impl<'a> Cells<'a> {
@@ -251,10 +257,17 @@ impl<'a> Cells<'a> {
             What::Ask(meeting) => of_meeting("ask", meeting),
             What::Vote(ballot, ask) => Self { ask: Some(ask.id), ..of_ballot("vote", ballot) },
             What::Observe(ballot) => of_ballot("observe", ballot),
-            What::History(History { meeting, score, has_sides }) => Self {
+            What::History(History { meeting, score, has_sides, voter }) => Self {
+                voter: voter.as_deref(),
                 score: Some(*score),
                 has_sides: Some(*has_sides),
                 ..of_meeting("history", meeting)
+            },
+            What::ChangeInLog(change) => Self {
+                state: Some(&change.state),
+                right: change.other.as_deref(),
+                change: Some(change),
+                ..of_arm(if change.is_common { "common change" } else { "change" }, &change.arm)
             },
             What::EndOfLog => Self { kind: "log", ..Self::default() },
             What::Revise(revision, selection) => Self {
@@ -283,11 +296,11 @@ pub(super) fn append(
         ":left": cells.left,
         ":right": cells.right,
         ":duels": cells.score.map(|score| score.duels),
-        ":wins": cells.score.map(|score| score.wins),
+        ":wins": cells.score.map(|score| score.wins).or(cells.change.map(|change| change.after)),
         ":ask": cells.ask,
         ":ticket": issue.map(|issue| issue.ticket),
-        ":step": issue.map(|issue| issue.step as i64),
-        ":probability": issue.map(|issue| issue.probability),
+        ":step": issue.map(|issue| issue.step as i64).or(cells.change.map(|change| change.votes as i64)),
+        ":probability": issue.map(|issue| issue.probability).or(cells.change.map(|change| change.before)),
         ":expires": issue.map(|issue| issue.expires),
         ":voter": cells.voter,
         ":since": cells.since,
@@ -295,7 +308,7 @@ pub(super) fn append(
         ":least": cells.share.map(|share| share.least),
         ":most": cells.share.map(|share| share.most),
         ":pooled_with": cells.pooled_with,
-    ":has_sides": cells.has_sides,
+        ":has_sides": cells.has_sides,
     };
     let insert = "INSERT INTO events (time, kind, state, left_arm, right_arm, duels, wins, ask, ticket, step, probability, expires, voter, since, until, least, most, pooled_with, has_sides)
         VALUES (:time, :kind, :state, :left, :right, :duels, :wins, :ask, :ticket, :step, :probability, :expires, :voter, :since, :until, :least, :most, :pooled_with, :has_sides)";
@@ -320,7 +333,7 @@ fn moment(row: &Row, column: usize) -> rusqlite::Result<Moment> {
 /// Up to `most` events after the one with the id `after`, but for the votes that are retracted.
 pub(super) fn events(connection: &Connection, after: i64, most: i64) -> Result<Vec<Event>> {
     let query = "SELECT own.state, own.left_arm, own.right_arm, own.kind, own.duels, own.wins, own.id, own.time, ask.id, ask.time,
-            own.voter, own.since, own.until, own.least, own.most, own.pooled_with, own.has_sides IS 1
+            own.voter, own.since, own.until, own.least, own.most, own.pooled_with, own.has_sides IS 1, own.step, own.probability
         FROM events AS own LEFT JOIN events AS ask ON ask.id = own.ask
         WHERE own.id > ? AND own.id NOT IN (SELECT vote FROM retracted) ORDER BY own.id LIMIT ?";
     let ballot = |row: &Row| -> rusqlite::Result<_> {
@@ -345,6 +358,17 @@ pub(super) fn events(connection: &Connection, after: i64, most: i64) -> Result<V
                 meeting: meeting(row)?,
                 score: score(row, 4)?,
                 has_sides: row.get(16)?,
+                voter: row.get(10)?,
+            }),
+            kind @ ("change" | "common change") => What::ChangeInLog(Change {
+                time: moment(row, 6)?.system_time(),
+                state: row.get(0)?,
+                arm: row.get(1)?,
+                other: row.get(2)?,
+                before: row.get(18)?,
+                after: row.get(5)?,
+                votes: row.get::<_, i64>(17)?.unsigned_abs(),
+                is_common: kind != "change",
             }),
             other => {
                 let cause = format!("an event has the unknown kind `{other}`");
@@ -412,6 +436,8 @@ pub(crate) struct Logged {
     pub(crate) probability: Option<f64>,
     pub(crate) ticket: Option<String>,
     pub(crate) voter: Option<String>,
+    /// Whether it is from a warm start.
+    pub(crate) is_history: bool,
 }
 
 /// Which of a log's optional columns have anything to say.
@@ -436,7 +462,7 @@ pub(super) fn logged(
     most: i64,
 ) -> Result<Vec<Logged>> {
     let query = "SELECT own.state, own.left_arm, own.right_arm, own.id, own.time, own.step, own.probability, own.ticket,
-            coalesce(vote.duels, own.duels), coalesce(vote.wins, own.wins), coalesce(vote.voter, own.voter)
+            coalesce(vote.duels, own.duels), coalesce(vote.wins, own.wins), coalesce(vote.voter, own.voter), own.kind = 'history'
         FROM events AS own LEFT JOIN events AS vote ON vote.ask = own.id AND vote.id <= ?2
             AND vote.id NOT IN (SELECT vote FROM retracted)
         WHERE own.id NOT IN (SELECT vote FROM retracted)
@@ -450,6 +476,7 @@ pub(super) fn logged(
             probability: row.get(6)?,
             ticket: row.get(7)?,
             voter: row.get(10)?,
+            is_history: row.get(11)?,
         })
     };
     let mut query = connection.prepare_cached(query).map_err(failed)?;

@@ -186,8 +186,53 @@ fn in_a_flow_a_pair_is_chosen_for_where_it_leads() -> Result<()> {
     let random = &mut random(0);
     assert!(shown(&serve(&arena, &Context::new().state("shop"), 500, random)?, "0") < 150);
     let asks = serve(&arena, &Context::new(), 500, random)?;
-    assert!(asks.iter().filter(|ask| ask.left == "0").count() > 400);
+    // The row names it on the left, and matches it on either side.
+    let on_left = asks.iter().filter(|ask| ask.left == "0").count();
+    assert!(shown(&asks, "0") > 400 && on_left.abs_diff(shown(&asks, "0") / 2) < 40, "{on_left}");
     assert!(arena.ask(&Context::new().state("shop").step(0)).is_err());
+    Ok(())
+}
+
+#[test]
+fn in_a_flow_a_row_is_worth_the_same_on_either_side_or_on_both() -> Result<()> {
+    let asks = |pairs: &[[&str; 2]]| -> Result<Vec<_>> {
+        let mut flow = DuelTableBuilder::new();
+        flow.add("home", "*", "*", None, 1.0)?.add("shop", "*", "*", None, 1.0)?;
+        for [left, right] in pairs {
+            flow.add("home", left, right, Some("shop"), 1.0)?;
+        }
+        let options = ArenaOptions::new().arms(&["0", "0.5", "1"]).seed(0);
+        let arena = Arena::in_memory(&options.flow(flow, 2, Some(0.7)))?;
+        let asks = serve(&arena, &Context::new(), 100, &mut random(0))?;
+        Ok(asks.into_iter().map(|ask| (ask.left, ask.right, ask.probability)).collect())
+    };
+    let both = asks(&[["0", "*"], ["*", "0"], ["0", "0"]])?;
+    assert_eq!(asks(&[["0", "*"]])?, both);
+    assert_eq!(asks(&[["*", "0"]])?, both);
+    Ok(())
+}
+
+#[test]
+fn a_late_arm_is_tried_before_the_arena_says_to_stop() -> Result<()> {
+    let log =
+        "winner,loser,count\n1,0,730\n0,1,270\n0,-0.5,620\n-0.5,0,380\n1,-0.5,820\n-0.5,1,180";
+    let log = read_preferences(log.as_bytes(), &PreferenceOptions::new())?;
+    for (late, leader, is_added) in [("1.5", "1.5", true), ("1.5", "1.5", false), ("-2", "1", true)]
+    {
+        let arms = ["1", "0", "-0.5", late];
+        let arena = arena(&arms[..4 - usize::from(is_added)], 0)?;
+        arena.observe_log(&log, None)?;
+        arena.add(late)?;
+        for _ in 0..6 {
+            arena.observe(None, "1", late, Vote::Winner("1"))?;
+        }
+        assert!(arena.ranking(None)?.expected_loss > 0.01);
+        let asks = serve(&arena, &Context::new(), 700, &mut random(0))?;
+        let ranking = arena.ranking(None)?;
+        assert_eq!(ranking.arms[0].name, leader, "{ranking:?}");
+        // A poor arm's trial costs little, and ends.
+        assert!(late == leader || shown(&asks, late) < 60 && ranking.expected_loss < 0.001);
+    }
     Ok(())
 }
 

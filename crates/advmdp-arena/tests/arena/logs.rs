@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::time::{Duration, UNIX_EPOCH};
 
-use advmdp_arena::advmdp_formats::{PreferenceOptions, read_preferences};
+use advmdp_arena::advmdp_formats::{PreferenceOptions, Rereader, read_preferences};
 use advmdp_arena::mdp_core::Result;
-use advmdp_arena::{Arena, ArenaOptions, Context, Ranking, Vote, read_votes};
+use advmdp_arena::{Arena, ArenaOptions, Context, Ranking, Vote, Votes, read_votes};
 
-use crate::{exported, fixture, random, reopen, sql};
+use crate::{exported, fixture, random, refusal, reopen, sql};
 
 #[test]
 fn an_export_reads_back_exactly_and_has_the_tickets() -> Result<()> {
@@ -163,5 +164,66 @@ fn a_warm_start_tells_a_favoured_side_from_a_better_arm() -> Result<()> {
     let arena = Arena::in_memory(&ArenaOptions::new().arms(&["a", "b"]))?;
     arena.observe_log(&read_preferences(log.as_bytes(), &PreferenceOptions::new())?, None)?;
     assert_eq!(arena.ranking(None)?.arms[0].name, "b");
+    Ok(())
+}
+
+fn warm_start(arena: &Arena, log: &str) -> Result<Vec<String>> {
+    let read = &mut |options: &PreferenceOptions| read_preferences(log.as_bytes(), options);
+    arena.observe_log(&Rereader::new(read, false).for_warm_start(&PreferenceOptions::new())?, None)
+}
+
+#[test]
+fn a_warm_start_keeps_the_voters_and_the_dates() -> Result<()> {
+    let options = ArenaOptions::new().arms(&["a", "b"]);
+    let arena = Arena::in_memory(&options)?;
+    let header = "Date,User ID,prompt,left,right,winner";
+    let rows = "9/13/2024 8:30,u6,p,a,b,tie\n9/1/2024,u6,q,b,a,b\n9/2/2024,u7,q,a,b,a";
+    warm_start(&arena, &format!("{header}\n{rows}"))?;
+    let expected = "time,state,left,right,winner,count,step,probability,ticket,voter
+2024-09-01T00:00:00.000Z,,b,a,left,1,,,,u6
+2024-09-02T00:00:00.000Z,,a,b,left,1,,,,u7
+2024-09-13T08:30:00.000Z,,a,b,tie,1,,,,u6
+";
+    assert_eq!(exported(&arena)?, expected);
+    assert_eq!(arena.retract(&Votes::new().voter("u6"))?, 2);
+    let without = Arena::in_memory(&options)?;
+    warm_start(&without, &format!("{header}\n2024-09-02,u7,q,a,b,a"))?;
+    assert_eq!(arena.ranking(None)?, without.ranking(None)?);
+    let tenth = UNIX_EPOCH + Duration::from_secs(1_725_926_400);
+    assert_eq!(arena.reinstate(&Votes::new().since(tenth))?, 1);
+
+    let folder = crate::scratch()?;
+    arena.backup(folder.path().join("a.db"))?;
+    let copy = Arena::in_memory(&options)?;
+    copy.observe_log(&read_votes(folder.path().join("a.db"), &PreferenceOptions::new())?, None)?;
+    assert_eq!(copy.retract(&Votes::new().voter("u7"))?, 1);
+
+    let nameless = Arena::in_memory(&options)?;
+    warm_start(&nameless, "tstamp,winner,loser\n1725926400000,a,b\n1725148800000,a,b")?;
+    assert_eq!(nameless.retract(&Votes::new().until(tenth))?, 1);
+    let segmented = Arena::in_memory(&options.states(&["en", "de"]))?;
+    assert!(refusal(warm_start(&segmented, "winner,loser\na,b")).contains("with `by`"));
+    Ok(())
+}
+
+#[test]
+fn the_changes_in_a_log_are_listed_with_its_dates() -> Result<()> {
+    let folder = crate::scratch()?;
+    let path = folder.path().join("a.db");
+    let arena = Arena::open(&path, &ArenaOptions::new().arms(&["a", "b"]))?;
+    let day = |day| {
+        let wins = if day < 20 { 32 } else { 8 };
+        format!("2024-09-{day:02},a,b,{wins}\n2024-09-{day:02},b,a,{}\n", 40 - wins)
+    };
+    warm_start(
+        &arena,
+        &format!("date,winner,loser,count\n{}", String::from_iter((1..26).map(day))),
+    )?;
+    let [change] = &arena.changes()?[..] else { panic!("{:?}", arena.changes()) };
+    let days = (change.time.duration_since(UNIX_EPOCH).unwrap().as_secs() - 1_725_148_800) / 86_400;
+    assert!(days == 19 || days == 20, "{change:?}");
+    assert_eq!(change.arm == "a", change.after < change.before);
+    assert!((change.after - change.before).abs() > 0.3 && change.votes > 5, "{change:?}");
+    assert_eq!(reopen(&path)?.changes()?, arena.changes()?);
     Ok(())
 }
