@@ -5,10 +5,9 @@ use std::time::{Duration, SystemTime};
 
 use advmdp_arena::{ArenaOptions, Context, Share, Votes};
 use advmdp_formats::spelling;
-use advmdp_formats::{PreferenceOptions, Preferences, read_duel_mdp};
+use advmdp_formats::{PreferenceOptions, read_duel_mdp};
 use mdp_core::DeclaredOptions;
 use preference::DuelTableBuilder;
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::calls::{self, call};
@@ -94,58 +93,6 @@ impl Selection {
     }
 }
 
-/// The windows of time that a dated log is replayed in: the most for which it has different times.
-const WINDOWS: [usize; 6] = [500, 150, 50, 16, 5, 2];
-
-fn read_in_windows(
-    py: Python<'_>,
-    source: &Source,
-    options: &PreferenceOptions,
-) -> Result<Preferences> {
-    let read = |windows| source.read(py, &options.clone().windows(windows));
-    let mut log = read(WINDOWS[0]);
-    for &windows in &WINDOWS[1..] {
-        log = match log.map_err(PyErr::from) {
-            Err(error) if error.is_instance_of::<PyValueError>(py) && !is_pipe(source) => {
-                read(windows)
-            }
-            done => return Ok(done?),
-        };
-    }
-    log
-}
-
-fn is_pipe(source: &Source) -> bool {
-    matches!(source, Source::File(path) if !path.is_file())
-}
-
-/// A log, which is cut into windows of time if it has a column of dates.
-fn read_in_order(
-    py: Python<'_>,
-    source: &Source,
-    options: PreferenceOptions,
-) -> Result<Preferences> {
-    let given = options.to_options();
-    if given.get("time").is_some() && given.get("windows").is_none() {
-        return read_in_windows(py, source, &options);
-    }
-    let mut log = source.read(py, &options)?;
-    let Some(column) = log.column_of_dates().filter(|_| given.get("time").is_none()) else {
-        return Ok(log);
-    };
-    let cause = if is_pipe(source) {
-        "a pipe can be read only once, so give `time` and `windows`".to_owned()
-    } else {
-        match read_in_windows(py, source, &options.time(column.to_owned())).map_err(PyErr::from) {
-            Ok(dated) => return Ok(dated),
-            Err(error) if error.is_instance_of::<PyValueError>(py) => error.value(py).to_string(),
-            Err(error) => return Err(error.into()),
-        }
-    };
-    log.add_note(format!("the log isn't replayed in order, so all its votes weigh alike: {cause}"));
-    Ok(log)
-}
-
 #[pyclass(frozen, module = "advmdp._native")]
 pub(crate) struct Arena(advmdp_arena::Arena);
 
@@ -224,7 +171,7 @@ impl Arena {
         options: Scalars,
     ) -> Result<(Vec<String>, Vec<String>)> {
         let options = PreferenceOptions::from_options(&to_options(options))?;
-        let log = read_in_order(py, &log, options)?;
+        let log = log.reread(py, |log| log.for_warm_start(&options))?;
         call(py, || {
             if self.0.has_counted(&log, state)? {
                 let note = "the arena has already counted a log with just these results, and doesn't count it again";

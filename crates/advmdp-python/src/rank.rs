@@ -25,7 +25,7 @@ pub(crate) fn rank(
 ) -> Result<Ranked> {
     let options = PreferenceOptions::from_options(&to_options(options))?;
     let scale = if elo { Scale::Elo } else { Scale::LogOdds };
-    let log = log.read(py, &options)?;
+    let log = log.reread(py, |log| log.for_ranking(&options))?;
     py.detach(|| {
         let ranking = Ranking::new(&log, &options, state)?;
         if let Some(out) = out {

@@ -3,8 +3,12 @@
 use std::path::PathBuf;
 
 use advmdp_arena::read_votes;
-use advmdp_formats::{Cells, Frame, PreferenceOptions, Preferences, read_frame, read_preferences};
+use advmdp_formats::{
+    Cells, Frame, PreferenceOptions, Preferences, Rereader, read_frame, read_preferences,
+};
+use mdp_core::{Error, ErrorKind};
 use numpy::PyReadonlyArray1;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -25,6 +29,26 @@ pub(crate) enum Source {
 }
 
 impl Source {
+    /// Lets `work` read them as often as it needs. If it fails, so does this, with the last exception.
+    pub(crate) fn reread(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(Rereader) -> mdp_core::Result<Preferences>,
+    ) -> Result<Preferences> {
+        let mut last_exception = None;
+        let mut read = |options: &PreferenceOptions| {
+            self.read(py, options).map_err(|raised| {
+                let exception = last_exception.insert(PyErr::from(raised));
+                let is_bad_input = exception.is_instance_of::<PyValueError>(py);
+                let kind = if is_bad_input { ErrorKind::Invalid } else { ErrorKind::Interrupted };
+                Error::new(kind, exception.value(py).to_string())
+            })
+        };
+        let is_pipe = matches!(self, Self::File(path) if !path.is_file());
+        let log = work(Rereader::new(&mut read, is_pipe));
+        log.map_err(|error| last_exception.map_or_else(|| error.into(), Into::into))
+    }
+
     /// Reads them without the GIL, once a frame has given the columns that are needed.
     pub(crate) fn read(&self, py: Python<'_>, options: &PreferenceOptions) -> Result<Preferences> {
         match self {

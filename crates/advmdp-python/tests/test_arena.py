@@ -37,12 +37,13 @@ def test_the_verbs(rust):
     arena = Arena("arena.db", arms=["a", "b", "c"], seed=0)
     serve(arena, 100)
     arena.observe("a", "b", winner="b")
+    assert 0 <= arena.expected_loss() < 0.1
     arena.add("d")
     arena.retire("c")
     assert (arena.arms, arena.retired, arena.changes()) == (["a", "b", "d"], ["c"], [])
     best = pandas.DataFrame(arena.ranking()).iloc[0]
     assert best["name"] == "a" and best.low < best.borda < best.high
-    assert 0 < arena.expected_loss() < 0.1
+    assert 0.1 < arena.expected_loss() < 0.15  # "d" is untried, and may be the best
     assert {*arena.ask(available=["b", "c", "d"])[1:3]} == {"b", "d"}
 
     arena.export("log.csv")

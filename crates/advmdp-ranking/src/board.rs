@@ -6,7 +6,8 @@ use mdp_core::names::printable;
 use preference::{Arm, Ratings, Uncertainty};
 use serde_json::{Value, json};
 
-use crate::findings::findings;
+use crate::drift;
+use crate::findings::{findings, thin_pairs};
 use crate::ranked::Ranked;
 use crate::winners::{Sureness, condorcet_winner, percent, winners};
 
@@ -66,6 +67,10 @@ pub struct Board {
     /// The name of the arm whose rating is 0, if there is one.
     pub(crate) anchor: Option<String>,
     findings: Vec<String>,
+    /// The factor by which clusters widen each arm's interval.
+    widening: Vec<f64>,
+    /// If preferences changed, who has led since.
+    recent_leader: Option<String>,
 }
 
 impl Board {
@@ -112,6 +117,7 @@ impl Board {
         let mut found = Vec::new();
         if let Some(ratings) = &ratings {
             found = findings(file, ratings, uncertainty.as_ref(), rated_anchor.is_some());
+            found.extend(is_log.then(|| thin_pairs(rows, ratings, &places, &standings)).flatten());
             if anchor.is_some() && rated_anchor.is_none() {
                 found.push(
                     "The anchor has no votes here, so the ratings are around their mean.".into(),
@@ -127,7 +133,44 @@ impl Board {
             arms,
             standings,
             findings: found,
+            widening: (0..places.len()).map(widening).collect(),
+            recent_leader: None,
         })
+    }
+
+    /// Looks for a change of preferences in `dated`, which are this board's rows in windows of time.
+    pub(crate) fn check_for_change(
+        &mut self,
+        dated: &Selection,
+        options: &PreferenceOptions,
+    ) -> Result<()> {
+        let Some(drift) = drift::find(dated, &self.widening) else { return Ok(()) };
+        let file = dated.file();
+        let since = printable(&file.spans()[drift.window].from);
+        let recent = Self::new(&dated.since(drift.window), options, None)?;
+        let order = recent.order();
+        let place = order.iter().take_while(|&&arm| arm != drift.arm).count() + 1;
+        let windows = file.windows().div_ceil(file.windows() - drift.window);
+        let column = printable(file.column_of_dates().unwrap_or_default());
+        let quote = if column.chars().all(|c| c.is_alphanumeric() || c == '_') { "" } else { "\"" };
+        let finding = format!(
+            "Preferences changed around {since}, so this ranking of all the votes doesn't describe the arms as they are now. Since then, `{}` has won about {:.0} {} of every 100 duels against the same opponents, and is in place {place} of {}. With `--time {quote}{column}{quote} --windows {windows}`, the last window ranks the recent votes.",
+            printable(&self.arms[drift.arm].name),
+            100.0 * drift.shift.abs(),
+            if drift.shift < 0.0 { "fewer" } else { "more" },
+            recent.arms.iter().filter(|arm| arm.rating.is_some()).count()
+        );
+        self.findings.insert(0, finding);
+        let leader = &recent.arms[order[0]];
+        let chance = percent(leader.chance_best.unwrap_or(0.0));
+        self.recent_leader =
+            Some(format!("{} ({chance} likely to be best since {since})", leader.name));
+        Ok(())
+    }
+
+    /// The finding that preferences changed, if they did.
+    pub(crate) fn change(&self) -> Option<&String> {
+        self.recent_leader.as_ref().and(self.findings.first())
     }
 
     /// The arms, best first: by rating for a log, and otherwise by Borda score.
@@ -153,6 +196,11 @@ impl Board {
     /// What a reader should know before trusting the ratings, in plain sentences.
     pub fn findings(&self) -> &[String] {
         &self.findings
+    }
+
+    /// The findings but for a [`change`](Self::change), which goes above the table.
+    pub(crate) fn other_findings(&self) -> &[String] {
+        &self.findings[usize::from(self.change().is_some())..]
     }
 
     /// A header, and a row for each of [`arms`](Self::arms), rounded for people.
@@ -193,11 +241,12 @@ impl Board {
     pub fn text(&self, scale: Scale) -> Result<String> {
         let rows = self.table(scale);
         let header: Vec<&str> = rows[0].iter().map(String::as_str).collect();
-        let mut text = advmdp_report::table(&header, &rows[1..]) + "\n";
+        let mut text = self.change().map_or(String::new(), |change| format!("{change}\n\n"));
+        text += &(advmdp_report::table(&header, &rows[1..]) + "\n");
         for (label, winner) in self.winners()? {
             text += &format!("\n{:19} {}", format!("{label}:"), printable(&winner));
         }
-        text.extend(self.findings.iter().map(|finding| format!("\n\n{finding}")));
+        text.extend(self.other_findings().iter().map(|finding| format!("\n\n{finding}")));
         Ok(text)
     }
 
@@ -218,10 +267,17 @@ impl Board {
     pub fn winners(&self) -> Result<Vec<(&'static str, String)>> {
         let names: Vec<&str> = self.arms.iter().map(|arm| arm.name.as_str()).collect();
         let first = &self.arms[self.order()[0]];
-        let leader = first.chance_best.map(|chance| {
-            ("Highest rating", format!("{} ({} likely to be best)", first.name, percent(chance)))
+        let leader = first.chance_best.map(|chance| match self.recent_leader {
+            // A chance from all the votes would read as one about the present.
+            Some(_) => first.name.clone(),
+            None => format!("{} ({} likely to be best)", first.name, percent(chance)),
         });
-        let others = winners(&self.standings, &names, self.sureness.as_ref())?;
-        Ok(leader.into_iter().chain(others).collect())
+        let mut all = Vec::from_iter(leader.map(|text| ("Highest rating", text)));
+        all.extend(winners(&self.standings, &names, self.sureness.as_ref())?);
+        if let Some(recent) = &self.recent_leader {
+            all.iter_mut().for_each(|(_, text)| *text += ", over the whole log");
+            all.insert(0, ("Highest lately", recent.clone()));
+        }
+        Ok(all)
     }
 }

@@ -1,12 +1,49 @@
 //! What a reader should know before trusting the ratings.
 
-use advmdp_formats::{Evidence, Preferences};
+use std::collections::BTreeMap;
+
+use advmdp_formats::{Evidence, Preferences, Selection, Standings};
 use mdp_core::math::mean;
 use mdp_core::names::printable;
-use preference::{Ratings, Uncertainty};
+use preference::{Arm, Ratings, Uncertainty};
 
 /// A test is reported when chance alone would do it less often than this.
 const LEVEL: f64 = 0.01;
+/// A pair with fewer duels than this has only a rough share of the wins.
+const FEW_DUELS: f64 = 20.0;
+/// The least error in a Borda score from such pairs that is reported.
+const NOTABLE_ERROR: f64 = 0.05;
+
+/// Names the arm whose Borda score is furthest off because some of its pairs barely met.
+pub(crate) fn thin_pairs(
+    rows: &Selection,
+    ratings: &Ratings,
+    places: &[Option<Arm>],
+    standings: &Standings,
+) -> Option<String> {
+    let mut duels: BTreeMap<[usize; 2], f64> = BTreeMap::new();
+    rows.pairs().for_each(|(pair, wins)| *duels.entry(pair).or_default() += wins[0] + wins[1]);
+    duels.retain(|_, &mut duels| duels < FEW_DUELS);
+    let matrix = standings.matrix();
+    let mut errors = vec![0.0; places.len()];
+    for &[one, other] in duels.keys() {
+        let predicted = ratings.chance(places[one]?, places[other]?);
+        let error = matrix.probability(Arm::new(one), Arm::new(other)) - predicted;
+        errors[one] += error / places.len() as f64;
+        errors[other] -= error / places.len() as f64;
+    }
+    let mut arms =
+        Vec::from_iter((0..errors.len()).filter(|&arm| errors[arm].abs() >= NOTABLE_ERROR));
+    arms.sort_by(|&a, &b| errors[b].abs().total_cmp(&errors[a].abs()));
+    let &worst = arms.first()?;
+    let score = matrix.borda_scores()[worst];
+    Some(format!(
+        "Some pairs met under {FEW_DUELS} times, and weigh in a Borda score as much as any other. With what the ratings predict for those pairs, `{}` would score {:.2} and not {score:.2}. Scores that would move by {NOTABLE_ERROR} or more: {}. The ratings weigh each pair by its duels.",
+        printable(&rows.file().arms()[worst]),
+        score - errors[worst],
+        arms.len()
+    ))
+}
 
 pub(crate) fn findings(
     file: &Preferences,
@@ -36,10 +73,13 @@ pub(crate) fn findings(
     }
     let clusters = Vec::from_iter(file.cluster_titles().map(|title| format!("`{title}`")));
     if !clusters.is_empty() {
+        let effect = match mean(&uncertainty.widening) {
+            ..1.05 => "hardly widens them".to_owned(),
+            factor => format!("makes them {factor:.1} times as wide on average"),
+        };
         found.push(format!(
-            "The intervals allow for votes with the same {} being alike, which makes them {:.1} times as wide on average.",
-            printable(&clusters.join(" or the same ")),
-            mean(&uncertainty.widening)
+            "The intervals allow for votes with the same {} being alike, which {effect}.",
+            printable(&clusters.join(" or the same "))
         ));
     }
     for (titles, chance) in file.control_titles().zip(ratings.control_chances()) {

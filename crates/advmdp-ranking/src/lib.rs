@@ -2,6 +2,7 @@
 //! winners, as a table, a page or JSON.
 
 mod board;
+mod drift;
 mod findings;
 mod page;
 mod parts;

@@ -16,6 +16,7 @@ pub(crate) fn page(
 ) -> Result<String> {
     let mut page = Page::new(title);
     page.heading("Ranking");
+    sentences(&mut page, overall.change());
     page.paragraph(&explanation(overall, scale));
     page.fitted(|width| intervals(overall, scale, width));
     let rows = overall.table(scale);
@@ -23,7 +24,7 @@ pub(crate) fn page(
     if rows.len() > 1 + MOST_ARMS {
         page.folded(&format!("All {} arms", rows.len() - 1), |page| table(page, &rows));
     }
-    overall.findings().iter().for_each(|finding| page.paragraph(finding));
+    sentences(&mut page, overall.other_findings());
 
     page.heading("Who beats whom");
     page.paragraph("The percentage of the wins that the row's arm took against the column's, with the same corrections as the ranking. A cell is empty where there is no data.");
@@ -47,7 +48,8 @@ pub(crate) fn page(
         page.heading("Segments");
     }
     for Segment { name, board } in segments {
-        page.folded(&format!("{name}: {} leads", board.arms()[0].name), |page| {
+        let caveat = board.change().map_or("", |_| " over the whole log, but preferences changed");
+        page.folded(&format!("{name}: {} leads{caveat}", board.arms()[0].name), |page| {
             page.fitted(|width| intervals(board, scale, width));
             part(page, board, scale);
         });
@@ -55,7 +57,7 @@ pub(crate) fn page(
     if !notes.is_empty() {
         page.heading("Notes on the file");
     }
-    notes.iter().for_each(|note| page.paragraph(note));
+    sentences(&mut page, notes);
     Ok(page.finish())
 }
 
@@ -78,8 +80,19 @@ fn explanation(board: &Board, scale: Scale) -> String {
     text
 }
 
+/// Adds a paragraph for each of the `texts`, with quotation marks for a terminal's backticks.
+fn sentences<'a>(page: &mut Page, texts: impl IntoIterator<Item = &'a String>) {
+    for text in texts {
+        let mut quoted = text.clone();
+        for _ in 0..text.matches('`').count() / 2 {
+            quoted = quoted.replacen('`', "“", 1).replacen('`', "”", 1);
+        }
+        page.paragraph(&quoted);
+    }
+}
+
 fn part(page: &mut Page, board: &Board, scale: Scale) {
-    board.findings().iter().for_each(|finding| page.paragraph(finding));
+    sentences(page, board.findings());
     table(page, &board.table(scale));
 }
 

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use advmdp_formats::{PreferenceOptions, Preferences, Selection, spelling};
-use mdp_core::{Result, ensure, limits, unknown_name};
+use mdp_core::names::printable;
+use mdp_core::{Error, ErrorKind, Result, ensure, limits, unknown_name};
 use serde_json::{Value, json};
 
 use crate::board::{Board, Scale, Segment, Window};
@@ -36,7 +37,8 @@ pub struct Ranking {
 }
 
 impl Ranking {
-    /// Ranks a `file` that was read with `options`: all its rows, or those of one `state`.
+    /// Ranks a `file` that was read with `options`: all its rows, or those of one `state`. If the file is
+    /// also there [by date](Preferences::by_date), the findings say whether its preferences changed.
     pub fn new(
         file: &Preferences,
         options: &PreferenceOptions,
@@ -53,6 +55,15 @@ impl Ranking {
         let anchor = options.anchor_name().map(place).transpose();
         let anchor = anchor.map_err(|error| error.at("`anchor`"))?;
         match state {
+            Some(state) if states.is_empty() => {
+                return Err(Error::new(
+                    ErrorKind::UnknownName,
+                    format!(
+                        "the file has no column `state`; give --by the column in which `{}` is found",
+                        printable(state)
+                    ),
+                ));
+            }
             Some(state) if !states.iter().any(|known| known == state) => {
                 return Err(unknown_name("state", state, states));
             }
@@ -77,6 +88,13 @@ impl Ranking {
             Self { overall, segments: Vec::new(), windows: Vec::new(), notes, fills_unseen };
         for (name, rows) in segments.iter().zip(rows.by_state()) {
             ranking.segments.push(Segment { name: name.clone(), board: board(&rows)? });
+        }
+        if let Some(dated) = file.by_date() {
+            let dated = dated.select(state)?;
+            ranking.overall.check_for_change(&dated, options)?;
+            for (segment, dated) in ranking.segments.iter_mut().zip(dated.by_state()) {
+                segment.board.check_for_change(&dated, options)?;
+            }
         }
         for (span, rows) in file.spans().iter().zip(rows.by_window()) {
             let board = board(&rows)?;

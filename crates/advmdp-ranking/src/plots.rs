@@ -106,7 +106,7 @@ pub(crate) fn who_beats_whom(board: &Board) -> Drawing {
 pub(crate) fn over_time(overall: &Board, windows: &[Window], scale: Scale, width: f64) -> Drawing {
     const PANEL_WIDTH: f64 = 320.0;
     const PANEL_HEIGHT: f64 = 170.0;
-    const DATE: Font = Font { most_characters: 19, ..FONT };
+    const DATE: Font = Font { most_characters: 25, ..FONT };
     let columns = ((width / PANEL_WIDTH) as usize).max(1);
     let arms = first_arms(overall, MOST_PANELS);
     let shown = windows.iter().flat_map(|window| arms.iter().map(|&arm| &window.board.arms[arm]));
@@ -126,7 +126,7 @@ pub(crate) fn over_time(overall: &Board, windows: &[Window], scale: Scale, width
         }
         let last = &windows[windows.len() - 1];
         drawing.text(Position::new(left, bottom + 12.0), Anchor::Start, DATE, &windows[0].from);
-        drawing.text(Position::new(right, bottom + 12.0), Anchor::End, DATE, &last.to);
+        drawing.text(Position::new(right, bottom + 25.0), Anchor::End, DATE, &last.to);
 
         let mut previous = None;
         for (number, window) in windows.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use advmdp_formats::PreferenceOptions;
+use advmdp_formats::{PreferenceOptions, Rereader};
 use advmdp_ranking::{Ranking, Scale, Segment, Window};
 use mdp_core::Result;
 use mdp_core::names::printable;
@@ -33,7 +33,9 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments) -> Result<()> {
     let options = arguments.reading.options()?;
     let scale = if arguments.elo { Scale::Elo } else { Scale::LogOdds };
-    let file = advmdp_arena::read_votes(&arguments.file, &options)?;
+    let read =
+        &mut |options: &PreferenceOptions| advmdp_arena::read_votes(&arguments.file, options);
+    let file = Rereader::new(read, !arguments.file.is_file()).for_ranking(&options)?;
     let ranking = Ranking::new(&file, &options, arguments.state.as_deref())
         .map_err(|error| error.at(arguments.file.display()))?;
     ranking.notes().iter().for_each(|note| console::note(note));

@@ -314,13 +314,14 @@ class Arena:
         A log with a column such as `time` or `date`, or one that `time` names, is replayed in
         order: votes from before a change in it count for less, or nothing.
         Its arms that are new to the arena join as retired ones, and their names are returned.
-        Rows with no state of their own count in `state`.
+        `by` names the column that has each row's segment. Rows with none count in `state`.
+        The log's voters and dates are kept, for `retract` and `export`.
         """
         retired, notes = self._open().observe_log(
             votes(log), _name_or_none("state", state), reading(options)
         )
         # Pairs that never met are not taken as even here.
-        idle = ("count as even", "the replay runs from")
+        idle = ("count as even", "the log runs from")
         warn(note for note in notes if not any(words in note for words in idle))
         return retired
 

@@ -1,5 +1,6 @@
 //! Rankings of logs.
 
+mod changes;
 mod corrections;
 mod simulated;
 mod small;

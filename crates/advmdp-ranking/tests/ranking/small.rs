@@ -93,3 +93,14 @@ fn leaders_that_never_met_leave_the_condorcet_winner_open() {
     assert!(condorcet("x,z\ny,z").ends_with("yet to meet it: x, y)"));
     assert_eq!(condorcet("x,y\ny,z\nz,x"), "none (no arm beats every other)");
 }
+
+#[test]
+fn a_borda_score_that_rests_on_a_few_duels_is_pointed_out() {
+    let findings = |wins: u32| {
+        let even = ["a", "c", "d"].map(|arm| format!("b,{arm},5000\n{arm},b,5000\n")).concat();
+        let log = format!("winner,loser,count\n{even}c,a,{wins}\nc,d,{wins}");
+        crate::rank(&log, crate::options()).overall().findings().concat()
+    };
+    assert!(findings(3).contains("`c` would score 0.50 and not 0.75"), "{}", findings(3));
+    assert!(!findings(30).contains("would score"));
+}

@@ -149,3 +149,13 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         assert!(code == 2 && out.is_empty() && err.contains(words), "{code}: {err}");
     }
 }
+
+#[test]
+fn an_error_names_the_real_header_and_the_option_that_is_missing() {
+    let unknown = "My votes\nVoter;Answer A;Answer B;Preferred\nu1;x;y;B\nu2;x;y;tie\n";
+    let (_, _, error) = rank(unknown, "");
+    assert!(error.contains("line 2") && error.contains("`Preferred`"), "{error}");
+    let log = "Date,Language,winner,loser\n2024-01-01,de,x,y\n2024-01-02,de,y,x\n";
+    assert!(rank(log, "--state de").2.contains("give --by the column"));
+    assert_eq!(answer(log, "--by Language --time Date")["windows"][1]["from"], "2024-01-02");
+}
