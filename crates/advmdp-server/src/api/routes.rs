@@ -61,6 +61,33 @@ const SELECTION: &[Key] = &[
     Key::optional("until", Kind::Time, "The votes that came in before this time."),
 ];
 
+const LOG: &[Key] = &[
+    Key::required("log", Kind::Text, "The log's text, such as CSV."),
+    Key::optional("state", Kind::Name, "The segment of the rows that name none."),
+    Key::optional("by", Kind::Name, "The column of segments."),
+    Key::optional("time", Kind::Name, "The column of dates."),
+    Key::optional("windows", Kind::Count, "The number of periods to replay the log in."),
+    Key::optional("cluster", Kind::Names, "The column of voters, in a list."),
+    Key::optional("left", Kind::Name, "The column of the left arm."),
+    Key::optional("right", Kind::Name, "The column of the right arm."),
+    Key::optional("winner", Kind::Name, "The column that says who won."),
+    Key::optional("loser", Kind::Name, "The column of the losing arm."),
+    Key::optional("scores", Kind::Names, "The columns of the two arms' scores."),
+    Key::optional("wins", Kind::Names, "The columns of the two arms' numbers of wins."),
+    Key::optional("counts", Kind::Flag, "Whether a square holds numbers of wins."),
+    Key::optional("outcomes", Kind::Names, "The words for a left win, a right win and a tie."),
+    Key::optional("skip", Kind::Names, "The results that are no votes."),
+    Key::optional("tie", Kind::Name, "The column that says whether a duel was a tie."),
+    Key::optional("winner_is", Kind::Name, "Whether a winner is a `name` or a `side`."),
+    Key::optional("repeat", Kind::Name, "The column that multiplies each row."),
+    Key::optional("top", Kind::Count, "How many of the most compared arms to keep."),
+    Key::optional(
+        "unranked",
+        Kind::Name,
+        "Whether to `skip` what a ballot omits, or rank it `last`.",
+    ),
+];
+
 const TEXT: Shape = Shape::Plain(Kind::Text);
 const NUMBER: Shape = Shape::Plain(Kind::Number);
 const COUNT: Shape = Shape::Plain(Kind::Count);
@@ -208,7 +235,7 @@ pub(super) static ROUTES: &[Route] = &[
         path: "/observe_log",
         role: Role::Admin,
         summary: "Counts a whole log, once. Its new arms join as retired ones.",
-        keys: &[Key::required("log", Kind::Text, "The log's text, such as CSV."), STATE],
+        keys: LOG,
         answer: Shape::Object(&[("repeated", FLAG), ("new_arms", TEXTS), ("notes", TEXTS)]),
         action: Action::Upload(verbs::observe_log),
     },

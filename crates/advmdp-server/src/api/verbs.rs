@@ -1,8 +1,8 @@
 //! The arena's verbs, from a request's values to JSON.
 
 use advmdp_arena::{Arena, Batch, Context, Counted, Share, Vote, Votes};
-use advmdp_formats::{PreferenceOptions, read_preferences};
-use mdp_core::{Error, Result};
+use advmdp_formats::{PreferenceOptions, Rereader, read_preferences};
+use mdp_core::{DeclaredOptions, Domain, Error, Options, Result};
 use serde_json::{Value, json};
 
 use crate::http::input::Input;
@@ -49,8 +49,26 @@ pub(super) fn observe(arena: &Arena, input: &Input) -> Result<Value> {
     Ok(json!({}))
 }
 
+/// The keys of `input` that say how to read a log.
+fn reading_options(input: &Input) -> Result<PreferenceOptions> {
+    let mut options = Options::new();
+    for key in PreferenceOptions::keys() {
+        let name = key.name();
+        if let Some(count) = input.count(name).filter(|_| *key.domain() != Domain::Text) {
+            options = options.with(name, count as f64);
+        } else if let Some(text) = input.name(name).or(input.names(name).map(|it| it.join(","))) {
+            options = options.with(name, text.as_str());
+        } else if input.flag(name) {
+            options = options.with(name, true);
+        }
+    }
+    PreferenceOptions::from_options(&options)
+}
+
 pub(super) fn observe_log(arena: &Arena, input: &Input) -> Result<Value> {
-    let log = read_preferences(input.required("log").as_bytes(), &PreferenceOptions::default())?;
+    let text = input.required("log");
+    let read = &mut |options: &PreferenceOptions| read_preferences(text.as_bytes(), options);
+    let log = Rereader::new(read, false).for_warm_start(&reading_options(input)?)?;
     let state = input.name("state");
     let repeated = arena.has_counted(&log, state.as_deref())?;
     let new_arms = arena.observe_log(&log, state.as_deref())?;

@@ -109,6 +109,17 @@ impl Exposition {
         }
         self.family("changes", "gauge", "Changes of preference that the arena lists.")
             .sample(&[], status.changes.len() as f64);
+        // A series that starts at 0 lets an alert see an arm's first change as a rise.
+        let arms = status.segments.iter().take(1).flat_map(|segment| &segment.ranking.arms);
+        let mut changes = BTreeMap::from_iter(arms.map(|arm| (&arm.name, 0.0)));
+        for arm in status.changes.iter().flat_map(|change| change.other.iter().chain([&change.arm]))
+        {
+            *changes.entry(arm).or_default() += 1.0;
+        }
+        self.family("arm_changes", "gauge", "Those changes that name the arm.");
+        for (arm, count) in changes {
+            self.sample(&[("arm", arm)], count);
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The status page.
 
+use std::ops::Range;
+
 use advmdp_arena::{Change, Share};
 use advmdp_report::{Column, Page, Panel, figure};
 
@@ -12,6 +14,8 @@ pub(crate) const REFRESH: &str = "5";
 const LATELY: usize = 6;
 /// How many changes are shown without unfolding the rest.
 const LATEST_CHANGES: usize = 10;
+/// How many other segments have their links at the top. The rest have theirs under the table of segments.
+const LINKS_AT_TOP: usize = 4;
 
 /// What one page shows.
 pub(crate) struct View<'a> {
@@ -57,12 +61,30 @@ impl View<'_> {
             when(jiff::Timestamp::now())
         ));
         let plots = Plots::new(self.status, self.segment);
+        self.link_to_segments(&mut page, 0..LINKS_AT_TOP);
+        self.latest_change(&mut page);
         self.verdict(&mut page);
         self.ranking(&mut page, plots.as_ref().and_then(Plots::scores));
         self.traffic(&mut page, plots.as_ref());
         self.segments(&mut page);
         self.changes(&mut page);
         page.finish()
+    }
+
+    /// Adds a link to each of the other segments at these `places` among the busiest.
+    fn link_to_segments(&self, page: &mut Page, places: Range<usize>) {
+        let others = self.status.segments.iter().filter(|other| other.name != self.segment.name);
+        for Segment { name, .. } in others.take(places.end).skip(places.start) {
+            let query = String::from_iter(form_urlencoded::byte_serialize(name.as_bytes()));
+            page.link(&format!("Show “{name}”"), &format!("?state={query}"));
+        }
+    }
+
+    fn latest_change(&self, page: &mut Page) {
+        if let Some(change) = self.status.changes.last() {
+            page.heading("Latest change");
+            page.paragraph(&self.evidence(change));
+        }
     }
 
     fn can_stop(&self, segment: &Segment) -> bool {
@@ -102,8 +124,11 @@ impl View<'_> {
     fn ranking(&self, page: &mut Page, scores: Option<Panel>) {
         page.heading(&format!("Ranking{}", self.place()));
         page.paragraph("An arm's Borda score is its chance of beating a randomly drawn arm.");
+        if !self.status.changes.is_empty() {
+            page.paragraph("“Votes ever” includes those that a change has made the arena forget.");
+        }
         let arms = &self.segment.ranking.arms;
-        let columns = ["score", "95% interval", "chance best", "votes"].map(Column::Number);
+        let columns = ["score", "95% interval", "chance best", "votes ever"].map(Column::Number);
         page.table(
             &[&[Column::Text("arm")], &columns[..]].concat(),
             arms.iter().map(|arm| {
@@ -183,9 +208,11 @@ impl View<'_> {
         page.heading("Segments");
         if segments.len() < *states {
             let all = count(*states as f64);
-            page.paragraph(&format!("These are the busiest {} of {all}.", segments.len()));
+            page.paragraph(&format!(
+                "These are the busiest {} of {all}. For another, add ?state=NAME to this page's address.",
+                segments.len()
+            ));
         }
-        page.paragraph("Add ?state=NAME to this page's address for another segment's ranking.");
         let words = ["segment", "leader", "can stop"].map(Column::Text);
         let numbers = ["expected loss", "asks", "answered"].map(Column::Number);
         page.table(
@@ -202,6 +229,7 @@ impl View<'_> {
                 ]
             }),
         );
+        self.link_to_segments(page, LINKS_AT_TOP..segments.len());
     }
 
     fn evidence(&self, change: &Change) -> String {

@@ -103,6 +103,8 @@ impl<'a> Plots<'a> {
         }
         let changes = self.status.changes.iter();
         let times = changes.filter_map(|change| jiff::Timestamp::try_from(change.time).ok());
+        // The changes within a warm start are from before the plot begins.
+        let marks = times.map(|time| self.clock.read(time.as_millisecond()));
         Some(Panel {
             x_label: format!(
                 "{} since {}",
@@ -110,7 +112,7 @@ impl<'a> Plots<'a> {
                 when(at_millisecond(self.clock.start))
             ),
             y_label: y_label.to_owned(),
-            marks: times.map(|time| self.clock.read(time.as_millisecond())).collect(),
+            marks: marks.filter(|&mark| mark >= 0.0).collect(),
             lines,
             ..Panel::default()
         })

@@ -101,6 +101,17 @@ fn every_verb_is_served_as_it_is_described() {
         assert!(call("/ranking?state=de", get())["arms"][0]["votes"].as_f64() < Some(1200.0));
     }
     let page = server.get("/?state=de");
+    let top = page.text().split_once("Can we stop").unwrap().0;
+    assert!(top.contains("href=\"./?state=pt+BR\"") && top.contains("Latest change"), "{top}");
+    assert!(server.get("/metrics").text().contains("advmdp_arm_changes{arm=\"a\"} 1"));
+    let days = (10..30)
+        .map(|day| format!("2024-09-{day},pt BR,{},50\n", if day < 25 { "a,b" } else { "b,a" }));
+    let dated = format!("date,Language,won,lost,count\n{}", String::from_iter(days));
+    call(
+        "/observe_log",
+        json!({ "log": dated, "by": "Language", "winner": "won", "loser": "lost", "top": 2 }),
+    );
+    assert_eq!(call("/changes", get())["changes"][0]["state"], "pt BR");
     for words in ["Ranking in “de”", "<td data-label=\"segment\">pt BR", "where it would have won"]
     {
         assert!(page.text().contains(words), "{words}");
