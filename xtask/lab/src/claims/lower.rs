@@ -30,7 +30,7 @@ pub(super) fn bounds(lab: &mut Lab) -> Result<Section> {
         format!(
             "The first two bounds are only orders, so the slope in T may be at most {ALLOWANCE} \
              below theirs. The instances, gaps and seeds are those of [Numeric losses](losses.md), \
-             [Preferences](preferences.md) and [Adversarial transitions](dynamics.md), except that `ucbvi` and `psrl` have {MANY_SEEDS} seeds, `tracker` ends at T = 10⁷, and \
+             [Preferences](preferences.md) and [Adversarial transitions](dynamics.md), except that on `hard-loss`, `ucbvi`, `psrl` and `context-tracker` have {MANY_SEEDS} seeds, `tracker` ends at T = 10⁷, and \
              `open-loop-exp3` has {SHORT_LOSS}. `dueling-exp3` and `thompson` play one step, which Theorem 2 \
              doesn't cover: {ONE_STEP}. The third bound has a constant, so its level is tested, at \
              T = {}. Each control keeps to a single gap, at which the bound needn't hold.",
@@ -42,7 +42,7 @@ pub(super) fn bounds(lab: &mut Lab) -> Result<Section> {
     for entrant in &of_losses {
         let ladder = match entrant.kind.as_str() {
             "open-loop-exp3" => SHORT_LOSS,
-            "ucbvi" | "psrl" => Ladder { seeds: MANY_SEEDS, ..LOSS },
+            "ucbvi" | "psrl" | "context-tracker" => Ladder { seeds: MANY_SEEDS, ..LOSS },
             _ => LOSS,
         };
         section.claims.push(no_gentler(lab, ladder, entrant, 0.5)?.beside(&idle));
