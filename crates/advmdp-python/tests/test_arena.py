@@ -106,7 +106,12 @@ def test_killed_workers_lose_no_acknowledged_vote_and_count_none_twice():
         return worker
 
     workers = [start() for _ in range(4)]
+    Path("tickets").touch()
     for turn in range(54):
+        # However slow the disk is, some votes come between the kills.
+        while Path("tickets").read_text().count("\n") < 10 * min(turn, 50):
+            assert workers[turn % 4].is_alive()
+            time.sleep(0.01)
         time.sleep(chooser.uniform(0, 0.06))
         assert workers[turn % 4].is_alive()
         workers[turn % 4].kill()

@@ -74,6 +74,7 @@ def bare_adversary(kind: type[advmdp.Adversary], episodes: int) -> None:
 
 def run(kind: str, episodes: int) -> None:
     experiment = {"episodes": episodes, "seeds": 1, "environment": ENVIRONMENT}
+    experiment["fast_forward"] = False
     learners = {"idle": Idle, "batched": Batched}
     advmdp.run({**experiment, "learner": {"kind": kind}}, learners=learners, progress=False)
 

@@ -167,7 +167,7 @@ fn a_warm_start_tells_a_favoured_side_from_a_better_arm() -> Result<()> {
     Ok(())
 }
 
-fn warm_start(arena: &Arena, log: &str) -> Result<Vec<String>> {
+pub(crate) fn warm_start(arena: &Arena, log: &str) -> Result<Vec<String>> {
     let read = &mut |options: &PreferenceOptions| read_preferences(log.as_bytes(), options);
     arena.observe_log(&Rereader::new(read, false).for_warm_start(&PreferenceOptions::new())?, None)
 }

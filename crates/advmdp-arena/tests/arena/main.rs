@@ -3,6 +3,7 @@
 mod answers;
 mod choices;
 mod control;
+mod events;
 mod file;
 mod logs;
 mod mishaps;
@@ -128,6 +129,6 @@ fn count(path: &Path, condition: &str) -> usize {
         as usize
 }
 
-fn fixture(format: u32, extension: &str) -> PathBuf {
+fn fixture(format: impl std::fmt::Display, extension: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/arena-{format}.{extension}"))
 }

@@ -119,7 +119,9 @@ fn duels(python: &Path) -> Result<Row> {
         |_| Ok(&matrix),
     )?)?;
     let ours = fastest(5, || {
-        Run::new(Box::new(worlds.clone()), &soft_backup(), &Options::new(), DUELS, 0)?.complete()
+        Run::new(Box::new(worlds.clone()), &soft_backup(), &Options::new(), DUELS, 0)?
+            .without_fast_forward()
+            .complete()
     })?;
     Ok(Row::faster(
         "a duel of `soft-backup` on 16 arms, with exact regret",
