@@ -55,11 +55,11 @@ fn memory_follows_the_curves_and_not_the_episodes() {
         );
     }
 
-    // A run of this size holds a megabyte, and its curve three kilobytes.
+    // A run of this size holds a megabyte, and its curve three kilobytes. On one thread, no two overlap.
     let large = "kind = 'random-preference', horizon = 3, width = 64, arms = 8";
     let peak = |seeds| {
         peak_bytes(|| {
-            experiment(large, "uniform", 1000, seeds).run(&RunOptions::new().threads(2)).unwrap()
+            experiment(large, "uniform", 1000, seeds).run(&RunOptions::new().threads(1)).unwrap()
         })
         .1
     };

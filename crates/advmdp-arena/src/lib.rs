@@ -21,7 +21,7 @@ mod engine;
 mod service;
 mod store;
 
-pub use engine::changes::Change;
+pub use engine::event::Change;
 pub use engine::ranking::{Comparison, Ranking, Standing};
 pub use engine::shares::Share;
 pub use preference::Vote;

@@ -20,6 +20,7 @@
 //! # Ok::<(), advmdp_experiment::mdp_core::Error>(())
 //! ```
 
+mod built_in;
 mod catalogue;
 mod design;
 mod execute;

@@ -35,10 +35,10 @@ mod text;
 
 pub use logs::dated::Rereader;
 pub use options::{PreferenceOptions, SideAdvantage, Unranked, Unseen, WinnerIs};
+pub use preferences::casts::Cast;
 pub use preferences::entries::{Evidence, PairResults, Preferences, Span};
 pub use preferences::selection::{Rated, Selection};
 pub use preferences::standings::Standings;
-pub use preferences::votes::Cast;
 pub use read::{read_frame, read_preferences};
 pub use rows::frame::{Cells, Frame};
 pub use tables::mdp::{DuelMdpFile, MdpFile, read_duel_mdp, read_mdp, read_mdp_rows};

@@ -4,39 +4,14 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use advmdp_arena::{ArenaOptions, Context, Share, Votes};
-use advmdp_formats::spelling;
-use advmdp_formats::{PreferenceOptions, read_duel_mdp};
+use advmdp_formats::{PreferenceOptions, spelling};
 use mdp_core::DeclaredOptions;
-use preference::DuelTableBuilder;
 use pyo3::prelude::*;
 
 use crate::calls::{self, call};
 use crate::convert::{Result, Scalars, to_options, to_vote};
 use crate::source::Source;
-
-#[derive(FromPyObject)]
-pub(crate) enum Transitions {
-    Rows(Vec<(String, String, String, Option<String>, f64)>),
-    /// A file's name and its bytes.
-    File(String, Vec<u8>),
-}
-
-impl Transitions {
-    pub(crate) fn into_table(self) -> mdp_core::Result<DuelTableBuilder> {
-        match self {
-            Self::File(name, bytes) => {
-                Ok(read_duel_mdp(&bytes[..]).map_err(|error| error.at(name))?.into())
-            }
-            Self::Rows(rows) => {
-                let mut table = DuelTableBuilder::new();
-                for (state, left, right, next, probability) in &rows {
-                    table.add(state, left, right, next.as_deref(), *probability)?;
-                }
-                Ok(table)
-            }
-        }
-    }
-}
+use crate::transitions::Transitions;
 
 /// The keys of the dict that `advmdp.Arena` makes from its arguments.
 #[derive(FromPyObject)]

@@ -20,6 +20,7 @@ mod setting;
 mod simulator;
 mod source;
 mod suite;
+mod transitions;
 mod turns;
 mod world;
 

@@ -4,9 +4,9 @@ use advmdp_formats::read_duel_mdp;
 use mdp_core::{Action, Error, Feedback, State, Units};
 use pyo3::prelude::*;
 
-use crate::arena::Transitions;
 use crate::convert::{Result, Start, borrow_names, borrow_start};
 use crate::mdp::{Mdp, Table};
+use crate::transitions::Transitions;
 
 #[pyclass(frozen, module = "advmdp._native")]
 pub(crate) struct Setting(pub(crate) mdp_core::Setting);

@@ -1,11 +1,9 @@
 //! Changes of preference: whose they are, which states they are in, and what is forgotten.
 
-use std::time::SystemTime;
-
 use mdp_core::Result;
-use serde::{Deserialize, Serialize};
 
 use super::alarm::{Alarm, CLOSED, Counted, Suspect, Weights};
+use super::event::Change;
 use super::knowledge::{Knowledge, Overview};
 use super::runs::{Run, Runs};
 
@@ -19,29 +17,6 @@ const DOUBT: f64 = 0.4;
 const COMMON_SURPRISE: f64 = 42.0;
 /// The surprise outside the segment that shows a change most, at which the change is common.
 const ELSEWHERE_SURPRISE: f64 = 6.0;
-
-/// A change of preferences that an arena has noticed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Change {
-    /// When the pair was shown whose vote revealed it.
-    pub time: SystemTime,
-    /// The state of that vote.
-    pub state: String,
-    /// The arm that has moved against the rest.
-    pub arm: String,
-    /// The arm that may have moved the other way instead. Two arms that mostly meet each other are both
-    /// named, until their votes against the rest tell them apart.
-    pub other: Option<String>,
-    /// The share of the `votes` that `arm` would have won before the change, with a tie as half.
-    pub before: f64,
-    /// The share that it did win.
-    pub after: f64,
-    /// The number of its votes that revealed the change.
-    pub votes: u64,
-    /// Whether the change is common to all segments.
-    pub is_common: bool,
-}
 
 /// The arm of `pair` whose runs are more surprising, and any other arm that has moved the other way.
 fn suspects(runs: &[Runs], pair: [usize; 2]) -> Vec<Suspect> {

@@ -4,8 +4,30 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::changes::Change;
 use super::shares::Share;
+
+/// A change of preferences that an arena has noticed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// When the pair was shown whose vote revealed it.
+    pub time: SystemTime,
+    /// The state of that vote.
+    pub state: String,
+    /// The arm that has moved against the rest.
+    pub arm: String,
+    /// The arm that may have moved the other way instead. Two arms that mostly meet each other are both
+    /// named, until their votes against the rest tell them apart.
+    pub other: Option<String>,
+    /// The share of the `votes` that `arm` would have won before the change, with a tie as half.
+    pub before: f64,
+    /// The share that it did win.
+    pub after: f64,
+    /// The number of its votes that revealed the change.
+    pub votes: u64,
+    /// Whether the change is common to all segments.
+    pub is_common: bool,
+}
 
 /// When an event happened.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -8,8 +8,7 @@ use preference::{PreferenceModel, SharedStrengths};
 use serde::{Deserialize, Serialize};
 
 use super::alarm::{Alarm, Counted};
-use super::changes::Change;
-use super::event::{Ballot, Event, History, Meeting, Moment, Score, What};
+use super::event::{Ballot, Change, Event, History, Meeting, Moment, Score, What};
 use super::pool::{Counts, Pool};
 use super::runs::Runs;
 use super::shares::{Share, check_together, fewest_shown};

@@ -12,9 +12,8 @@ use preference::Vote;
 
 use super::options::{ArenaOptions, Context, spellings, voter_name};
 use super::ticket;
-use crate::engine::changes::Change;
 use crate::engine::choice::Request;
-use crate::engine::event::{Ballot, Meeting, What};
+use crate::engine::event::{Ballot, Change, Meeting, What};
 use crate::engine::knowledge::Knowledge;
 use crate::engine::ranking::{Comparison, Ranking};
 use crate::store::header::random_bytes;

@@ -6,9 +6,8 @@ use mdp_core::{Random, Result, Stream};
 
 use super::arena::new_arena;
 use super::options::{ArenaOptions, Context, spellings};
-use crate::engine::changes::Change;
 use crate::engine::choice::Request;
-use crate::engine::event::{Ballot, Event, Meeting, Moment, What};
+use crate::engine::event::{Ballot, Change, Event, Meeting, Moment, What};
 use crate::engine::knowledge::Knowledge;
 use crate::engine::ranking::Ranking;
 

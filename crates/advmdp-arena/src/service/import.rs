@@ -8,8 +8,9 @@ use mdp_core::{Error, Random, Result, Stream};
 
 use super::arena::Arena;
 use super::options::voter_name;
-use crate::engine::changes::Change;
-use crate::engine::event::{Ballot, Event, History, Meeting, Moment, Score, What, milliseconds};
+use crate::engine::event::{
+    Ballot, Change, Event, History, Meeting, Moment, Score, What, milliseconds,
+};
 use crate::engine::knowledge::Knowledge;
 use crate::engine::states::States;
 use crate::store::journal::clock;

@@ -15,9 +15,8 @@ use sha2::{Digest, Sha256};
 
 use super::errors::{damaged, failed};
 use super::header::{APPLICATION, new_lineage};
-use crate::engine::changes::Change;
 use crate::engine::event::{
-    Ballot, Event, History, Meeting, Moment, Revision, Score, Selection, What,
+    Ballot, Change, Event, History, Meeting, Moment, Revision, Score, Selection, What,
 };
 use crate::engine::shares::Share;
 use crate::engine::states::States;

@@ -10,7 +10,7 @@ use crate::catalogue::prepared::Prepared;
 use crate::catalogue::row_noise::RowNoise;
 use crate::design::section::Request;
 
-pub(crate) const NAME: &str = "files";
+pub(crate) const NAME: &str = crate::built_in::FILES;
 
 /// The kind's options alone make no environment: its worlds come beside them, to [`prepare`].
 pub(crate) fn kind() -> EnvironmentKind {

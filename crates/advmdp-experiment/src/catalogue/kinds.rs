@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use mdp_core::{EnvironmentKind, LearnerKind, Result, unknown_name};
 
 use super::files;
+use crate::built_in;
 use crate::catalogue::prepared::Prepared;
 use crate::design::section::Request;
 
@@ -25,24 +26,9 @@ impl Default for Catalogue {
 impl Catalogue {
     /// The built-in kinds.
     pub fn new() -> Self {
-        // The command line, Python and the reference pages all follow from this list.
-        let learners = [
-            vec![mdp_core::uniform()],
-            preference::learners(),
-            occupancy::learners(),
-            adversarial_dynamics::learners(),
-        ];
-        let environments = [
-            preference::environments(),
-            adversarial_dynamics::environments(),
-            lower_bounds::environments(),
-            vec![files::kind()],
-        ];
-        Self {
-            learners: learners.concat(),
-            environments: environments.concat(),
-            fingerprints: BTreeMap::new(),
-        }
+        let mut environments = built_in::environments();
+        environments.push(files::kind());
+        Self { learners: built_in::learners(), environments, fingerprints: BTreeMap::new() }
     }
 
     /// Adds a kind of learner, in place of any with its name. Results point out a replaced built-in kind.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use mdp_core::{Result, ensure, limits};
 use serde::{Deserialize, Serialize};
 
-use crate::catalogue::kinds::Catalogue;
+use crate::built_in;
 use crate::design::grid::{Grid, Point, describe, points, size, swept};
 use crate::design::input::digest;
 
@@ -147,12 +147,12 @@ impl Design {
         if self.fingerprints.is_empty() {
             return BTreeSet::new();
         }
-        let built_in = Catalogue::new();
         let is_replaced = |kind: &&str| {
             if *kind == self.environment.kind {
-                built_in.environment(kind).is_ok()
+                *kind == built_in::FILES
+                    || built_in::environments().iter().any(|own| own.name() == *kind)
             } else {
-                self.uses(kind) && built_in.learner(kind).is_ok()
+                self.uses(kind) && built_in::learners().iter().any(|own| own.name() == *kind)
             }
         };
         self.fingerprints.keys().map(String::as_str).filter(is_replaced).collect()
