@@ -123,6 +123,7 @@ fn a_folder_that_a_release_stopped_keeps_what_was_played_and_says_that_it_spans_
         assert_eq!(summaries.len(), peaks.len());
         for (summary, peak) in summaries.iter().zip(peaks) {
             assert!(summary.regret.mean.abs() <= 1.5 * peak, "{name}: {summary:?}");
+            assert_eq!(summary.fast_forward, name.ends_with("skipping"), "it goes on as it began");
         }
 
         for file in fs::read_dir(stopped.join("state")).unwrap().map(Result::unwrap) {

@@ -125,10 +125,14 @@ impl Results {
             let share = *runs.diagnostics().get("fallback_share").filter(|&&share| share > 0.0)?;
             let cell = describe(&runs.series.swept);
             let cell = if cell.is_empty() { cell } else { format!(" ({cell})") };
+            let percent = if share < 1e-4 {
+                "under 0.01".to_owned()
+            } else {
+                format!("{:.2}", 100.0 * share)
+            };
             Some(format!(
-                "The guard of {}{cell} fell back on soft-backup in {:.2}% of the episodes.",
-                runs.name,
-                100.0 * share
+                "The guard of {}{cell} fell back on soft-backup in {percent}% of the episodes.",
+                runs.name
             ))
         };
         self.runs().unwrap_or_default().iter().filter_map(remark).collect()
