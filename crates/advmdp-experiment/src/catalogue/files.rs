@@ -5,16 +5,15 @@ use mdp_core::{
     DeclaredOptions, EnvironmentKind, Error, Options, Result, Schedule, Value, Worlds, ensure,
 };
 
+use crate::built_in::FILES;
 use crate::catalogue::loading::{Entry, FilesOptions, Loaded, Turns, load, what_is_read};
 use crate::catalogue::prepared::Prepared;
 use crate::catalogue::row_noise::RowNoise;
 use crate::design::section::Request;
 
-pub(crate) const NAME: &str = crate::built_in::FILES;
-
 /// The kind's options alone make no environment: its worlds come beside them, to [`prepare`].
 pub(crate) fn kind() -> EnvironmentKind {
-    EnvironmentKind::declared(NAME, |_: FilesOptions, _| {
+    EnvironmentKind::declared(FILES, |_: FilesOptions, _| {
         Err::<Worlds, _>(Error::invalid("`files` needs at least one [[environment.world]]"))
     })
     .with_summary("Worlds from your own tables and logs, each in an `[[environment.world]]`.")

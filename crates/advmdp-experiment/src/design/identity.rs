@@ -144,9 +144,6 @@ impl Design {
 
     /// The kinds that have a built-in kind's name, but the user's own code.
     pub(crate) fn replaced_kinds(&self) -> BTreeSet<&str> {
-        if self.fingerprints.is_empty() {
-            return BTreeSet::new();
-        }
         let is_replaced = |kind: &&str| {
             if *kind == self.environment.kind {
                 *kind == built_in::FILES

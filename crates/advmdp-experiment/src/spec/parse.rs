@@ -5,7 +5,7 @@ use std::path::Path;
 use mdp_core::{Domain, EnvironmentKind, Error, Key, LearnerKind, Result, ensure, limits};
 
 use super::tree::{Content, Line, Section, Spec};
-use crate::catalogue::files;
+use crate::built_in::FILES;
 use crate::catalogue::kinds::Catalogue;
 use crate::catalogue::prepared::shared_keys;
 use crate::catalogue::world_keys::world_keys;
@@ -126,7 +126,7 @@ fn environment(
 ) -> Result<(EnvironmentKind, EnvironmentSection)> {
     let (section, kind) = with_kind(spec, "[environment]", |name| catalogue.environment(name))?;
     let starts = section.get("start").and_then(Spec::as_section);
-    let others = match (kind.name() == files::NAME, starts) {
+    let others = match (kind.name() == FILES, starts) {
         (false, _) => vec!["kind"],
         (true, None) => vec!["kind", "world"],
         (true, Some(_)) => vec!["kind", "world", "start"],
@@ -134,7 +134,7 @@ fn environment(
     let keys = [kind.keys(), &shared_keys(kind)].concat();
     let mut parsed =
         EnvironmentSection { options: section.grid(&keys, &others)?, ..Default::default() };
-    if kind.name() == files::NAME {
+    if kind.name() == FILES {
         for (state, _, chance) in starts.iter().flat_map(|starts| &starts.0) {
             let key = Key::number(&start_label(state), 0.0..=1.0, "");
             parsed.start.insert(state.clone(), chance.values(&key)?);

@@ -21,7 +21,16 @@ const MANIFEST: &str = "manifest.json";
 
 /// The refusal to write in a folder, for this `reason`.
 pub(super) fn taken(reason: String) -> Error {
-    Error::new(ErrorKind::Taken, format!("{reason}. It is left as it is; choose another folder"))
+    taken_unless(reason, None)
+}
+
+/// The same, with any `way` to keep the folder's runs.
+fn taken_unless(reason: String, way: Option<String>) -> Error {
+    let way = way.map_or(String::new(), |way| format!("to keep its runs, {way}; or "));
+    Error::new(
+        ErrorKind::Taken,
+        format!("{reason}. It is left as it is; {way}choose another folder"),
+    )
 }
 
 type Render = fn(&Results) -> Result<String>;
@@ -150,29 +159,16 @@ impl Folder {
     }
 
     fn check(path: &Path, design: &Design) -> Result<()> {
-        let held = Manifest::read(path)?;
-        if let Some(held) = &held
-            && let Some(reason) = design.fails_to_extend(&held.design)
-            && let Some(way) = design.way_to_extend(&held.design)
-        {
-            let message = format!(
-                "{} holds a different experiment: {reason}. It is left as it is; to keep its runs, {way}; or choose another folder",
-                path.display()
-            );
-            return Err(Error::new(ErrorKind::Taken, message));
-        }
-        let refusal = match held {
-            Some(held) => design
-                .fails_to_extend(&held.design)
-                .map(|reason| format!("holds a different experiment: {reason}")),
-            None => {
-                let mut names = OUTPUTS.iter().map(|output| output.0);
-                names
-                    .find(|name| path.join(name).exists())
-                    .map(|name| format!("has a {name} that is not from a known experiment"))
-            }
+        let place = path.display();
+        let Some(held) = Manifest::read(path)? else {
+            let mut names = OUTPUTS.iter().map(|output| output.0);
+            return names.find(|name| path.join(name).exists()).map_or(Ok(()), |name| {
+                Err(taken(format!("{place} has a {name} that is not from a known experiment")))
+            });
         };
-        refusal.map_or(Ok(()), |refusal| Err(taken(format!("{} {refusal}", path.display()))))
+        let Some(reason) = design.fails_to_extend(&held.design) else { return Ok(()) };
+        let reason = format!("{place} holds a different experiment: {reason}");
+        Err(taken_unless(reason, design.way_to_extend(&held.design)))
     }
 
     /// Takes `out`, or the shard's own folder inside it, for the experiment of `manifest`.

@@ -188,16 +188,14 @@ impl PolicySampler {
     /// Draws an action for `state`, and says whether that was exploration.
     #[inline(always)]
     pub fn draw(&self, state: State, random: &mut Random) -> Drawn {
-        let draw = &self.states[state.index()];
-        if random.bits() < draw.threshold {
-            let choice = Choice::new(Action(draw.favourite), draw.probability);
-            return Drawn { choice, explored: false };
+        if self.states[state.index()].threshold > random.bits() {
+            return Drawn { choice: self.favourite(state), explored: false };
         }
         self.draw_other(state, random)
     }
 
     /// The likeliest action of `state`, with its probability.
-    #[inline]
+    #[inline(always)]
     pub fn favourite(&self, state: State) -> Choice {
         let draw = &self.states[state.index()];
         Choice::new(Action(draw.favourite), draw.probability)

@@ -74,7 +74,7 @@ impl Newton {
             guess: nodes.clone(),
             flow: Flow::new(graph, power),
             jacobian: Jacobian::new(graph),
-            narrow: NarrowJacobian::new(graph).filter(|_| power.is_none()),
+            narrow: if power.is_none() { NarrowJacobian::new(graph) } else { None },
             krylov: Krylov::new(nodes.len()),
             residual: nodes.clone(),
             direction: nodes.clone(),

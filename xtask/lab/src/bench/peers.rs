@@ -16,6 +16,7 @@ use serde::de::DeserializeOwned;
 
 use super::Row;
 use super::measure::{Target, side_by_side};
+use super::simulator::play;
 use crate::workspace::{output, root, virtual_environment};
 
 pub(super) fn rows() -> Result<Vec<Row>> {
@@ -118,11 +119,7 @@ fn duels(python: &Path) -> Result<Row> {
         None,
         |_| Ok(&matrix),
     )?)?;
-    let ours = fastest(5, || {
-        Run::new(Box::new(worlds.clone()), &soft_backup(), &Options::new(), DUELS, 0)?
-            .without_fast_forward()
-            .complete()
-    })?;
+    let ours = fastest(5, || play(&worlds, &soft_backup(), DUELS))?;
     Ok(Row::faster(
         "a duel of `soft-backup` on 16 arms, with exact regret",
         "duelpy `SuccessiveElimination`",

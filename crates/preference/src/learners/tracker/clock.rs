@@ -30,11 +30,11 @@ pub(super) struct Clock {
 impl Clock {
     #[inline(always)]
     pub(super) fn is_due(&self, number: u64) -> bool {
-        (self.by_episodes.is_due(number) || self.by_asks.is_due(self.asks))
-            && self.earliest.is_due(number)
+        number >= self.due()
     }
 
     /// The episode at which a plan is due, if nothing is asked before it.
+    #[inline(always)]
     pub(super) fn due(&self) -> u64 {
         let by_counts = if self.by_asks.is_due(self.asks) { 0 } else { self.by_episodes.due() };
         by_counts.max(self.earliest.due())
